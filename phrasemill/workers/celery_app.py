@@ -63,6 +63,10 @@ def create_app(broker: str, location: Location) -> Celery:
         broker_transport_options={
             "socket_connect_timeout": _SOCKET_SECONDS,
             "socket_timeout": _SOCKET_SECONDS,
+            # Under the usual names, each application's workers requeue the others' tasks.
+            "unacked_key": "phrasemill:unacked",
+            "unacked_index_key": "phrasemill:unacked_index",
+            "unacked_mutex_key": "phrasemill:unacked_mutex",
         },
         redis_socket_connect_timeout=_SOCKET_SECONDS,
         redis_socket_timeout=_SOCKET_SECONDS,

@@ -2,9 +2,11 @@
 
 import os
 import socket
+import sys
 import threading
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
+from itertools import count
 from typing import Any
 
 from billiard.process import current_process
@@ -24,6 +26,9 @@ from phrasemill.workers.tagging import SliceTagger
 from phrasemill.workers.tasks import Outcome, Task
 
 SHUTDOWN_SECONDS = 20
+# macOS's own libraries crash in a forked process. Threads do there, since each has a process of
+# its own for extraction.
+CAN_FORK = sys.platform == "linux"
 # With pauses that double from a second, this waits about four minutes for a commit or a server.
 _RETRIES_BY_ID = 8
 
@@ -36,7 +41,7 @@ def run_worker(
     Sandbox(options, workforce.time_limit).extract([])  # a bad option is an error now, not later
     location.open().close()
     app = create_app(workforce.broker, location)
-    _add_tasks(app, cache(partial(SliceTagger, location, options, workforce.time_limit)), monitor)
+    _add_tasks(app, partial(SliceTagger, location, options, workforce.time_limit), monitor)
     signals.setup_logging.connect(_keep_our_logging)
     signals.worker_shutting_down.connect(_stop_in_time)
     app.set_current()
@@ -44,7 +49,7 @@ def run_worker(
     worker = app.Worker(
         hostname=f"phrasemill-{os.getpid()}@{socket.gethostname()}",
         concurrency=workforce.jobs,
-        pool_start_method="fork",
+        **({"pool_start_method": "fork"} if CAN_FORK else {"pool_cls": "threads"}),
         quiet=True,
         without_gossip=True,
         without_mingle=True,
@@ -56,9 +61,29 @@ def run_worker(
     return int(worker.exitcode or 0)
 
 
-def _add_tasks(app: Celery, tagger: Callable[[], SliceTagger], monitor: Monitor) -> None:
+def _add_tasks(app: Celery, new_tagger: Callable[[], SliceTagger], monitor: Monitor) -> None:
+    numbers = count()
+
+    class Job(threading.local):
+        """What each process or thread of the pool keeps for itself."""
+
+        def __init__(self) -> None:
+            self.tagger: SliceTagger | None = None
+            self.number: int | None = None
+
+    job = Job()
+
+    def tagger() -> SliceTagger:
+        job.tagger = job.tagger or new_tagger()
+        return job.tagger
+
+    def writer() -> int:
+        if job.number is None:
+            job.number = current_process().index if CAN_FORK else next(numbers)
+        return job.number
+
     def note(outcome: Outcome) -> None:
-        monitor.note(current_process().index, outcome)
+        monitor.note(writer(), outcome)
         for problem in outcome.problems:
             LogReporter().problem(problem)
 
@@ -66,7 +91,7 @@ def _add_tasks(app: Celery, tagger: Callable[[], SliceTagger], monitor: Monitor)
         try:
             note(outcome := tagger()(Task.from_json(task)))
         except PhrasemillError as error:
-            monitor.note_error(current_process().index, error)
+            monitor.note_error(writer(), error)
             return {"refusal": str(error), "is_conflict": isinstance(error, SettingsConflictError)}
         return outcome.to_json()
 
@@ -74,7 +99,7 @@ def _add_tasks(app: Celery, tagger: Callable[[], SliceTagger], monitor: Monitor)
         try:
             is_finished = tag_by_id(tagger(), ids, note)
         except PhrasemillError as error:
-            monitor.note_error(current_process().index, error)
+            monitor.note_error(writer(), error)
             is_finished = not isinstance(error, TransientError)
         if not is_finished and call.request.retries < _RETRIES_BY_ID:
             call.retry(countdown=2**call.request.retries)

@@ -274,3 +274,32 @@ def test_no_secret_reaches_a_task_or_a_log(cli, opensearch, redis_url):
 def test_a_worker_with_a_bad_model_says_so_at_once(cli, embedded, through):
     message = cli("worker", *through(embedded), "--model", "absent.model", status=1).stderr
     assert "Cannot read the model absent.model" in message
+
+
+def test_another_applications_unfinished_task_is_not_requeued(cli, embedded, redis_url):
+    embedded.load({"a": BEES})
+    with OwnServer("redis") as broker, redis.Redis.from_url(broker.url) as client:
+        # As a worker leaves a task while it runs, for longer than our visibility timeout.
+        for queue, key in {"theirs": "unacked", "ours": "phrasemill:unacked"}.items():
+            with Celery(broker=broker.url, set_as_current=False) as app:
+                app.send_task("long.task", queue=queue)
+            message = json.loads(client.rpop(queue))
+            tag = message["properties"]["delivery_tag"]
+            client.hset(key, tag, json.dumps([message, "", queue]))
+            client.zadd(f"{key}_index", {tag: 1})
+        cli.start("worker", "--broker", broker.url, "--index", embedded.address)
+        wait_until(lambda: client.llen("ours") or client.llen("theirs"))
+        assert (client.llen("theirs"), client.hlen("unacked")) == (0, 1)
+
+
+def test_where_forking_is_unsafe_a_worker_does_without(cli, embedded, through, faulty):
+    embedded.load(many(300) | {"crashes": BEES})
+    port = free_port()
+    worker = cli.start("worker", *through(embedded), "--jobs", 2, "--metrics", port, NO_FORK="1")
+    assert cli.json("reindex", *through(embedded), status=1)["tagged"] == 300
+    children = psutil.Process(worker.pid).children()
+    assert children and all("phrasemill.core.child" in child.cmdline() for child in children)
+    metrics = urllib3.request("GET", f"http://127.0.0.1:{port}/metrics").data.decode()
+    assert 'phrasemill_documents_total{result="written"} 300.0' in metrics
+    worker.send_signal(signal.SIGTERM)
+    assert worker.wait(60) == 0

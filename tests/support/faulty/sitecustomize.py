@@ -22,3 +22,8 @@ if "phrasemill.core.child" in sys.orig_argv:
         return analyse(self, documents, *top, **options)
 
     Extractor.analyse = fragile
+
+elif os.environ.get("NO_FORK"):  # as on macOS
+    from phrasemill.workers import celery_worker
+
+    celery_worker.CAN_FORK = False
