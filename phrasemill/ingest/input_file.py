@@ -15,7 +15,7 @@ from typing import Any, AnyStr, BinaryIO, TextIO
 
 from phrasemill.core.errors import DocumentError
 from phrasemill.ingest.entry import MAX_RECORD_CHARACTERS, TOO_LONG
-from phrasemill.ingest.files import STANDARD_INPUT
+from phrasemill.ingest.files import STANDARD_INPUT, size_on_disk
 
 BLOCK_BYTES = 2**16
 HEAD_BYTES = 4 * 2**20
@@ -77,6 +77,7 @@ class InputFile:
         return io.TextIOWrapper(self.binary, self.encoding, "surrogateescape", newline)
 
     def whole(self, limit: int) -> bytes:
+        require_size(size_on_disk(self.path) or 0, limit)
         content = bytearray()
         while block := self.binary.read(HEAD_BYTES):
             content += block

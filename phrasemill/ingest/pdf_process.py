@@ -3,7 +3,6 @@
 import math
 import sys
 import threading
-import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from phrasemill.core.errors import DocumentError
 from phrasemill.ingest.entry import tidy
 
 MAX_MEMORY_BYTES = 3 * 2**30
-MAX_CPU_SECONDS = 300
+MAX_SECONDS = 300
 _MARGIN = 0.1  # of a page's height
 _TITLE_CHARACTERS = 3000
 _LINE_END_HYPHEN = "\ufffe"
@@ -42,11 +41,11 @@ class Pdf:
 def read_pdf(content: bytes) -> Pdf:
     with _turn:
         try:
-            answer: Pdf = _child().ask(content)
+            answer: Pdf = _child().ask(content, MAX_SECONDS)
         except ChildLostError as error:
             raise DocumentError(
                 "the PDF crashed its reader, or needs more than the limit of "
-                f"{MAX_MEMORY_BYTES // 2**30} GB or {MAX_CPU_SECONDS} seconds"
+                f"{MAX_MEMORY_BYTES // 2**30} GB or {MAX_SECONDS} seconds"
             ) from error
     return answer
 
@@ -57,11 +56,8 @@ def _child() -> Child:
 
 
 def _reading() -> Callable[[bytes], Pdf]:
-    def read(content: bytes) -> Pdf:
-        _limit_resources()
-        return _read(content)
-
-    return read
+    _limit_resources()
+    return _read
 
 
 def _limit_resources() -> None:
@@ -70,7 +66,6 @@ def _limit_resources() -> None:
 
         for kind, limit in (
             (resource.RLIMIT_AS, MAX_MEMORY_BYTES),
-            (resource.RLIMIT_CPU, int(time.process_time()) + MAX_CPU_SECONDS),
             (resource.RLIMIT_CORE, 0),
         ):
             with suppress(ValueError):  # the system's own limit is lower

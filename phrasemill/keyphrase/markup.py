@@ -6,10 +6,15 @@ take quadratic time on unclosed tags, so this scans for tags and builds no tree.
 
 import html
 import re
+from collections import defaultdict
+
+from phrasemill.core.hidden import is_hidden
 
 # `a < b` and `List<T>` are text. Markup has a closing tag, a comment or a well-known empty tag.
 _MARKUP = re.compile(r"<(?:/[a-z][\w:-]*\s*>|!--|!doctype|(?:br|hr|p|li)\s*/?>|img\s)", re.I)
 _TAG = re.compile(r"<!--.*?(?:-->|\Z)|<(/?)([a-z!?][\w:-]*+)(?:[\s/][^<>]*+)?>", re.I | re.S)
+_ATTRIBUTE = re.compile(r"""\s([\w-]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]*+)))?""")
+_MAY_HIDE = re.compile(r"hidden|none|collapse", re.I)
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|\w{2,31});")
 # IEEE's and Inspec's exports write `CO/sub 2/` and `10/sup 6/`. But `pub/sub` is a word.
 _SCRIPT = re.compile(r"/(?<![a-z]{3}/)su[bp] (?:(\w{1,3})|[^/\n]{1,30})/")
@@ -32,18 +37,26 @@ def strip_markup(text: str) -> str:
 
 def _without_tags(text: str) -> str:
     pieces: list[str] = []
-    hidden_by, hidden_from = "", 0
+    # For each name, the open elements: where in `pieces` a hidden one began, or else None.
+    opened: defaultdict[str, list[int | None]] = defaultdict(list)
     position = 0
     for tag in _TAG.finditer(text):
         pieces.append(text[position : tag.start()])
         position = tag.end()
         closing, name = tag[1], (tag[2] or "").lower().rpartition(":")[2]
-        if name in _NOT_CONTENT and not closing and not hidden_by and tag[0][-2] != "/":
-            hidden_by, hidden_from = name, len(pieces)
-        elif name and closing and name == hidden_by:
-            del pieces[hidden_from:]
-            hidden_by = ""
+        if not closing and tag[0][-2] != "/":
+            opened[name].append(len(pieces) if _hides(name, tag[0]) else None)
+        elif closing and opened[name] and (start := opened[name].pop()) is not None:
+            del pieces[start:]
         if name and name not in _INLINE:
             pieces.append("\n\n")
     pieces.append(text[position:])
     return "".join(pieces)
+
+
+def _hides(name: str, tag: str) -> bool:
+    if name in _NOT_CONTENT:
+        return True
+    if name in ("html", "body") or not _MAY_HIDE.search(tag):
+        return False
+    return is_hidden({key.lower(): "".join(value) for key, *value in _ATTRIBUTE.findall(tag)})

@@ -1,12 +1,17 @@
 import io
 import signal
 import threading
+from pathlib import Path
 
 import docx
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
 
+from phrasemill.core.errors import DocumentError
 from phrasemill.ingest import pdf_process
+from phrasemill.ingest.formats import FORMATS
 from phrasemill.ingest.formats import docx as docx_format
+from phrasemill.ingest.input_file import open_file
 from tests.ingest.reading import as_saved, pdf, read, read_bytes, sources
 
 BODY = "<p>Honey bees <b>fly</b> far, to the café’s garden.</p><h2>Wax</h2><p>They make it.</p>"
@@ -51,6 +56,34 @@ def test_a_pages_citation_tags_references_and_declared_encoding():
     }
 
 
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        '<div style="color: red; DISPLAY : None !important"><p>Cheap pills</p></div>',
+        "<span style='visibility:hidden'>Cheap pills</span>",
+        "<p hidden>Cheap pills</p>",
+        f"<main hidden>{'Cheap pills ' * 50}</main>",
+        '<style>/* a */ .x, b#y { display: none }</style><p class="a x">Cheap</p><b id=y>pills</b>',
+    ],
+)
+def test_what_a_page_hides_is_not_its_text(hidden):
+    assert only("page.html", f"<title>Bees</title><body>{hidden}{BODY}")["text"] == TEXT
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        '<body style="display:none">BODY',
+        '<div hidden="until-found">BODY</div>',
+        '<div style="--x-display: none">BODY</div>',
+        "<style>@media print { .x { display: none } }</style><div class=x>BODY</div>",
+        '<style>.tab { display: none } .tab.on { display: block }</style><div class="tab on">BODY',
+    ],
+)
+def test_what_a_reader_gets_to_see_stays(page):
+    assert only("page.html", "<title>Bees</title>" + page.replace("BODY", BODY))["text"] == TEXT
+
+
 def test_a_page_nested_too_deeply_is_not_read_in_part():
     _, reporter = read_bytes("page.html", "<p>Start</p>" + "<div>" * 400 + "The rest")
     assert "limit of 256 levels" in reporter.problems[0]
@@ -85,6 +118,20 @@ def word_document():
 def test_a_word_document():
     authors = ["Charles Darwin", "Alfred Wallace"]
     assert only("a.docx", word_document()) == {"title": "Bees", "text": TEXT, "authors": authors}
+
+
+def test_what_word_hides_is_not_its_text():
+    document = docx.Document()
+    note = document.styles.add_style("Note", WD_STYLE_TYPE.PARAGRAPH)
+    note.font.hidden = True
+    document.styles.add_style("Aside", WD_STYLE_TYPE.PARAGRAPH).base_style = note
+    document.styles.add_style("Secret", WD_STYLE_TYPE.CHARACTER).font.hidden = True
+    paragraph = document.add_paragraph("Bees fly.")
+    paragraph.add_run(" Ask legal.").font.hidden = True
+    paragraph.add_run(" Salary list.", "Secret")
+    document.add_paragraph("Draft only. ", "Aside").add_run("They sting.").font.hidden = False
+    document.save("a.docx")
+    assert read("a.docx")[0][0].source["text"] == "Bees fly.\n\nThey sting."
 
 
 def test_a_word_document_that_is_cut_short_or_unpacks_too_far(monkeypatch):
@@ -149,6 +196,23 @@ def test_a_crash_costs_one_pdf():
     threading.Timer(2, process.kill).start()
     records, reporter = read("a.pdf", "a.pdf")
     assert len(records) == 1 and "crashed its reader" in reporter.problems[0]
+
+
+def test_a_pdf_that_hangs_its_reader_is_given_up_on(monkeypatch):
+    assert only("a.pdf", paper())
+    pdf_process._child()._process.send_signal(signal.SIGSTOP)
+    monkeypatch.setattr(pdf_process, "MAX_SECONDS", 1)
+    assert "or 1 seconds" in read("a.pdf")[1].problems[0]
+
+
+def test_a_pdf_over_the_limit_is_refused_unread():
+    with Path("a.pdf").open("wb") as file:
+        file.write(paper())
+        file.truncate(1_100_000_000)
+    with open_file(Path("a.pdf")) as file:
+        with pytest.raises(DocumentError, match="limit of 1,000,000,000 bytes"):
+            next(FORMATS["pdf"].read(file, None))
+        assert file.bytes_read == 0
 
 
 def test_the_sample_article(shared):

@@ -226,3 +226,10 @@ def test_any_text_is_laid_out_in_single_encodable_lines(text):
 @given(st.text())
 def test_tokens_lose_nothing_but_spaces(text):
     assert "".join(ENGLISH.tokeniser.findall(text)) == text.replace(" ", "").replace("\t", "")
+
+
+@pytest.mark.parametrize("hiding", ["hidden", 'style="display: none"', "class=a HIDDEN=''"])
+def test_hidden_markup_in_a_field_gives_no_tags(extractor, hiding):
+    hidden = f"<div {hiding}><div>Cheap pills.</div> Online casinos.</div>"
+    shown = f'<div title="none hidden">{PLAIN}</div>'
+    assert extractor.extract(hidden + shown) == extractor.extract(PLAIN)

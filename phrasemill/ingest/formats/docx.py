@@ -1,10 +1,14 @@
-"""A Word document. Page headers, footers and tables of contents are left out."""
+"""A Word document. Page headers, footers and tables of contents are left out,
+as is hidden text.
+"""
 
 import io
 import zipfile
 from collections.abc import Iterator
 
 import docx
+from docx.document import Document
+from docx.oxml.ns import qn
 
 from phrasemill.core.errors import DocumentError
 from phrasemill.ingest.entry import Names, Work, first, split_keywords, tidy
@@ -29,11 +33,12 @@ def read(file: InputFile, names: Names) -> Iterator[Work]:
     except (zipfile.BadZipFile, KeyError, ValueError) as error:
         raise DocumentError("it is cut short, damaged or not a Word document") from error
     styles = {style.style_id: (style.name or "").lower() for style in document.styles}
+    hiding = _hiding_styles(document)
     paragraphs = [
         (style, text)
         for paragraph in document.element.body.iter("{*}p")
         if not (style := styles.get(getattr(paragraph, "style", ""), "")).startswith("toc")
-        and (text := _text(paragraph))
+        and (text := _text(paragraph, hiding))
     ]
     if not paragraphs:
         raise DocumentError("it has no text; if it holds scanned pages, they need OCR")
@@ -61,7 +66,33 @@ def _check_sizes(archive: zipfile.ZipFile) -> None:
         raise DocumentError(f"its text unpacks to more than the limit of {MAX_XML_BYTES:,} bytes")
 
 
-def _text(paragraph: Element) -> str:
+def _hiding_styles(document: Document) -> set[str]:
+    """The ids of those that hide their text, by themselves or through a style they are based on."""
+    hiding = set()
+    for style in document.styles:
+        base, seen = style.element, set()
+        while base is not None and _vanishes(base) is None and base not in seen:
+            seen.add(base)
+            base = base.base_style
+        if base is not None and _vanishes(base):
+            hiding.add(style.style_id)
+    return hiding
+
+
+def _vanishes(run_or_style: Element) -> bool | None:
+    """None if it leaves that to its style."""
+    mark = run_or_style.find("{*}rPr/{*}vanish")
+    return None if mark is None else mark.get(qn("w:val"), "true") not in ("0", "false", "off")
+
+
+def _is_hidden(run: Element, paragraph: Element, hiding: set[str]) -> bool:
+    if (own := _vanishes(run)) is not None:
+        return own
+    # The format makes this a toggle: a character style that hides undoes a paragraph's.
+    return (getattr(run, "style", None) in hiding) != (getattr(paragraph, "style", None) in hiding)
+
+
+def _text(paragraph: Element, hiding: set[str]) -> str:
     """With tracked changes accepted. A text box has paragraphs of its own, and a second copy."""
     if next(paragraph.iterancestors("{*}Fallback"), None) is not None:
         return ""
@@ -70,6 +101,7 @@ def _text(paragraph: Element) -> str:
             part.text or "" if local_name(part) == "t" else _CHARACTERS.get(local_name(part), "")
             for run in paragraph.iter("{*}r")
             if next(run.iterancestors("{*}p", "{*}moveFrom")) is paragraph
+            and not _is_hidden(run, paragraph, hiding)
             for part in run
         )
     )

@@ -8,6 +8,7 @@ import lxml.html
 from lxml import etree
 
 from phrasemill.core.errors import DocumentError
+from phrasemill.core.hidden import is_hidden, is_hiding
 from phrasemill.ingest.entry import (
     MAX_RECORD_CHARACTERS,
     Names,
@@ -35,6 +36,9 @@ _SITE_SUFFIX = re.compile(r"\s+(?:\||::|»|·)\s+.*")
 _IN_MASTHEAD = "descendant::a[@href] | ancestor::*[self::a or self::header or @id='header']"
 # Browsers read a page that declares Latin-1 as Windows-1252.
 _OTHER_CHARSET = re.compile(r"charset=[\"']?+(?!iso-8859-1\b|utf-8|us-ascii|windows-1252)", re.I)
+_CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
+_UP_TO_A_BRACE = re.compile(r"([^{}]*+)([{}]|\Z)")
+_CLASS_OR_ID = re.compile(r"[.#][\w-]+")
 _YEAR = re.compile(r"\b(?:1[6-9]|20)\d\d\b")
 
 
@@ -87,8 +91,36 @@ def parse(content: bytes, encoding: str | None) -> Element:
         raise DocumentError("the page is empty") from error
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise DocumentError("the page passes the limit of 256 levels, or of 10 MB in one element")
+    _drop_hidden(page)
     etree.strip_elements(page, *_NOT_TEXT, with_tail=False)
     return page
+
+
+def _drop_hidden(page: Element) -> None:
+    """A page hides its whole body only until its scripts have run, so that stays."""
+    selectors = _hiding_selectors("".join(style.text or "" for style in page.iter("style")))
+    candidates = "@hidden or @style" + " or @class or @id" * bool(selectors)
+    for element in page.xpath(f"body//*[not(self::meta)][{candidates}]"):
+        names = [f"#{element.get('id')}", *(f".{n}" for n in element.get("class", "").split())]
+        is_selected = any({name, element.tag + name} & selectors for name in names)
+        is_shown = "display" in element.get("style", "").lower()
+        if is_hidden(element.attrib) or (is_selected and not is_shown):
+            element.drop_tree()
+
+
+def _hiding_selectors(sheet: str) -> set[str]:
+    """Those of one class or id, unless another rule shows it again, as for an open tab."""
+    hiding, shown, depth, selectors = set(), set(), 0, ""
+    for text, brace in _UP_TO_A_BRACE.findall(_CSS_COMMENT.sub("", sheet)):
+        if brace == "{":
+            selectors, depth = text.rpartition(";")[2], depth + 1
+            continue
+        if is_hiding(text):  # deeper, it is for print or for some screens alone
+            hiding |= {each.strip() for each in selectors.split(",") if depth == 1}
+        elif "display" in text or "visibility" in text:
+            shown.update(_CLASS_OR_ID.findall(selectors))
+        depth = max(0, depth - 1)
+    return {each for each in hiding if shown.isdisjoint(_CLASS_OR_ID.findall(each))}
 
 
 def content_of(element: Element) -> list[str]:
@@ -109,11 +141,7 @@ def _main_part(page: Element) -> Element:
 
 
 def _is_site(element: Element, page_size: int, *, is_marked: bool) -> bool:
-    if (
-        element.tag in _SITE_TAGS
-        or element.get("role") in _SITE_ROLES
-        or "hidden" in element.attrib
-    ):
+    if element.tag in _SITE_TAGS or element.get("role") in _SITE_ROLES:
         return True
     if element.tag not in ("div", "header", "ul", "ol", "table", "td", "p", "span", "a", "section"):
         return False
