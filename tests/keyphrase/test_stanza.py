@@ -155,6 +155,19 @@ def convert(text, tokens, tree=None, offset=0):
     return sentence
 
 
+@pytest.mark.parametrize(
+    ("tree", "expected"),
+    [
+        ("(NP (NML (NN a) (NN b)) (NN c))", ["a b c"]),
+        ("(NP (NML (NML (NN a) (NN b)) (NN c)))", ["a b c"]),
+        ("(NP (NML (NN a) (NN b)) (ADJP (JJ c)))", ["a b"]),
+    ],
+)
+def test_a_compound_inside_a_noun_phrase_is_part_of_it(tree, expected):
+    tokens = [(0, 1, "a/NOUN/2/compound"), (2, 3, "b/NOUN/3/compound"), (4, 5, "c/NOUN/0/root")]
+    assert phrases(convert("a b c", tokens, f"(ROOT {tree})")) == expected
+
+
 def test_describes_itself(parser):
     import stanza
 

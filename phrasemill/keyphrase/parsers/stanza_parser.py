@@ -134,16 +134,25 @@ def _from_tree(words: Sequence[Word], tree: Any) -> Sentence:
     """A word's depth is the number of phrases that it is in, the root among them."""
     depths: list[int] = []
     noun_phrases = []
-    waiting = [(tree, 0)]
+    waiting = [(tree, 0, False)]
     while waiting:
-        node, depth = waiting.pop()
+        node, depth, is_in_noun_phrase = waiting.pop()
         if node.is_preterminal():
             depths.append(depth)
             continue
-        if node.label == "NP" and all(child.is_preterminal() for child in node.children):
-            noun_phrases.append(range(len(depths), len(depths) + len(node.children)))
-        waiting += ((child, depth + 1) for child in reversed(node.children))
+        if not is_in_noun_phrase and node.label in ("NP", "NML") and _is_flat(node):
+            noun_phrases.append(range(len(depths), len(depths) + len(node.leaf_labels())))
+            is_in_noun_phrase = True
+        waiting += ((child, depth + 1, is_in_noun_phrase) for child in reversed(node.children))
     return Sentence(words, depths, noun_phrases)
+
+
+def _is_flat(node: Any) -> bool:
+    """The papers' parser had no NML, as in `(NP (NML support vector) machines)`."""
+    return all(
+        child.is_preterminal() or (child.label == "NML" and _is_flat(child))
+        for child in node.children
+    )
 
 
 def _contracted(sentence: Sentence, contractions: Sequence[range]) -> Sentence:
