@@ -30,7 +30,7 @@ test-oldest:
 	$(PYTHON) -m venv --clear .venv-oldest
 	.venv-oldest/bin/pip install --quiet --editable '.[dev]' $$($(PYTHON) -c 'import tomllib; \
 	  needs = tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"]; \
-	  print(*(need.split(",")[0].replace(">=", "==") for need in needs))')
+	  print(*(need.split(";")[0].replace(">=", "==") for need in needs))')
 	.venv-oldest/bin/pytest
 
 lint: .venv/has-dev

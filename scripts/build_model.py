@@ -17,8 +17,9 @@ from threadpoolctl import threadpool_limits
 
 from phrasemill.cli.terminal import TerminalReporter
 from phrasemill.core.document import Document, LabelledDocument
+from phrasemill.core.languages import LANGUAGES
 from phrasemill.keyphrase.archive import DATA, Contents, write_archive
-from phrasemill.keyphrase.languages.language import LANGUAGES, load_language, word_table_path
+from phrasemill.keyphrase.languages.language import load_language, word_table_path
 from phrasemill.keyphrase.lda.fitting import fit_topics
 from phrasemill.keyphrase.method import Setup
 from phrasemill.keyphrase.parsers.tagger import tagger_path

@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Installs phrasemill as a user would, and runs the main job from an empty folder.
 #
-#   scripts/check_install.sh wheel|git
+#   scripts/check_install.sh wheel|git [REQUIREMENT...]
+#
+# The requirements are those of an application that shares the environment. PYTHON picks the Python.
 set -euo pipefail
 project=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
@@ -12,9 +14,9 @@ unset PYTHONPATH
 ${PYTHON:-python3} -m venv environment
 PATH=$scratch/environment/bin:$PATH
 case ${1:-} in
-wheel) pip wheel --quiet --no-deps "$project" && pip install --quiet phrasemill-*.whl ;;
-git) pip install --quiet "git+file://$project" ;;
-*) echo "usage: $0 wheel|git" >&2; exit 2 ;;
+wheel) pip wheel --quiet --no-deps "$project" && pip install --quiet phrasemill-*.whl "${@:2}" ;;
+git) pip install --quiet "git+file://$project" "${@:2}" ;;
+*) echo "usage: $0 wheel|git [REQUIREMENT...]" >&2; exit 2 ;;
 esac
 
 megabytes=$(du -sm environment | cut -f1)

@@ -82,7 +82,7 @@ run_solr() {  # version, folder, port, and "cloud" or nothing
     export SOLR_JAVA_HOME=$prefix/lib/jvm SOLR_LOGS_DIR=$run/logs SOLR_PID_DIR=$run
     export SOLR_HOST_BIND=127.0.0.1 SOLR_HOST_ADVERTISE=127.0.0.1 SOLR_JETTY_HOST=127.0.0.1
     export SOLR_ZOOKEEPER_EMBEDDED_HOST=127.0.0.1 SOLR_ZK_EMBEDDED_HOST=127.0.0.1
-    export SOLR_ULIMIT_CHECKS=false SOLR_LOG_LEVEL=WARN
+    export SOLR_ULIMIT_CHECKS=false SOLR_LOG_LEVEL=WARN SOLR_MODULES=analysis-extras
     exec "$package/bin/solr" start -f --force -p "$3" -m 768m --solr-home "$run/home" "${mode[@]}"
 }
 
@@ -161,6 +161,7 @@ start)
 run) "run_$2" "${@:3}" ;;
 upload) upload_to_zookeeper "${@:2}" ;;
 port) free_port ;;
+python) install "python-$2" "python=$2" pip && echo "$home/programs/python-$2/bin/python" ;;
 stop) stop ;;
-*) echo "usage: $0 start | stop | port | run KIND VERSION FOLDER PORT | upload VERSION PORT FILE" >&2; exit 2 ;;
+*) echo "usage: $0 start | stop | port | python VERSION | run KIND VERSION FOLDER PORT | upload VERSION PORT FILE" >&2; exit 2 ;;
 esac

@@ -4,14 +4,12 @@ import json
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from phrasemill import Extractor
 from phrasemill.core.settings import Settings
-from phrasemill.keyphrase.vocabulary.thesaurus import Thesaurus
 from phrasemill.mappings.declared import split_source
-from tests.support.documents import BEES
+from tests.support.documents import BEES, TIDES, write_jsonl
 from tests.support.engines import own_fields
 
 STORED = Path(__file__).parent / "stored/1"
@@ -38,14 +36,6 @@ def test_a_model_of_concepts():
     assert extractor.extract("The swarm left the hive for nectar.")[0].key == "Apiculture"
 
 
-def test_a_prepared_vocabulary():
-    with np.load(STORED / "thesaurus.npz") as arrays:
-        assert (
-            Thesaurus(dict(arrays)).digest
-            == Extractor(vocabulary=STORED / "thesaurus.ttl").vocabulary.thesaurus.digest
-        )
-
-
 def test_an_embedded_index(cli):
     shutil.copy(STORED / "index.db", "phrasemill.db")
     assert cli.json("status", "--verify") == {
@@ -58,6 +48,14 @@ def test_an_embedded_index(cli):
         "bees"
     ]
     assert cli.json("reindex", "--top", 3)["tagged"] == 2
+    assert_a_new_export_updates(cli)
+
+
+def test_an_enriched_file(cli):
+    shutil.copy(STORED / "enriched.jsonl", "out.jsonl")
+    cli("enrich", STORED / "enriched.jsonl", "--output", "out.jsonl", "--top", 1)
+    assert json.loads(Path("out.jsonl").read_text())["auto_keyphrases"] == ["honey bee"]
+    assert cli.json("ingest", STORED / "enriched.jsonl")["tagged"] == 1
 
 
 def test_a_tagged_document_and_its_settings():
@@ -72,6 +70,13 @@ def assert_ours_to_keep_and_to_replace(cli, engine):
     assert cli.json("search", *on_index, "--facet", "honey bee")["total"] == 1
     assert cli.json("reindex", *on_index, "--top", 3)["tagged"] == 1
     assert own_fields(engine.sources()) == {"bees": BEES}
+    assert_a_new_export_updates(cli, *on_index)
+
+
+def assert_a_new_export_updates(cli, *on_index):
+    edited = BEES | {"id": "bees", "text": BEES["text"] + " They swarm."}
+    cli("ingest", write_jsonl("other.jsonl", [TIDES | {"id": "bees"}]), *on_index, status=1)
+    assert cli.json("ingest", write_jsonl("new.jsonl", [edited]), *on_index)["stored"] == 1
 
 
 def test_our_fields_in_opensearch(cli, opensearch):

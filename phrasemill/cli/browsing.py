@@ -77,7 +77,7 @@ def search(
 @command
 @opt.index
 @opt.option(
-    "--verify", is_flag=True, help="Read every document, to find edits since it was tagged."
+    "--verify", is_flag=True, help="Read every document for edits, however large the index."
 )
 @opt.broker
 @opt.output_format
@@ -91,11 +91,11 @@ def status(
     """Count tagged, pending and failed documents, and show the watcher's lag."""
     from phrasemill.cli import output
     from phrasemill.workers.bookmark import Shelf
-    from phrasemill.workers.status import count_documents, first_failures
+    from phrasemill.workers.status import first_failures, status_of
 
     with closing(location.open()) as index:
-        counts = count_documents(index, reporter, verify=verify)
-        failures = first_failures(index, reporter) if counts.failed else {}
+        found = status_of(index, reporter, verify=verify)
+        failures = first_failures(index, reporter) if found.counts.failed else {}
         if (settings := index.settings()) and settings.is_removal:
             reporter.notice("The tags have been removed. `phrasemill init` allows tagging again.")
         if delay := index.unpublished():
@@ -103,15 +103,23 @@ def status(
     reporter.end()
     bookmark = Shelf(location, broker).load()
     lag = round(max(0, time.time() - bookmark.time), 1) if bookmark else None
-    figures = {name: getattr(counts, name) for name in ("documents", "tagged", "pending", "failed")}
     if output_format != "table":
         listed = [{"id": name, "cause": cause} for name, cause in failures.items()]
         more = {"lag_seconds": lag, "failures": listed or None}
         output.print_json(
-            figures | {name: value for name, value in more.items() if value is not None}
+            found.to_json() | {name: value for name, value in more.items() if value is not None}
         )
         return
+    figures = found.to_json()
+    reasons, unchecked = figures.pop("why_without_tags", {}), figures.pop("unchecked", 0)
     output.print_figures(figures, output_format)
+    if unchecked:
+        print(
+            f"More may be pending: {unchecked:,} were counted by their stamps, and not read for "
+            "edits. --verify reads them, and says why any have no tags."
+        )
+    for reason, count in reasons.items():
+        print(f"No tags on {count:,}: {reason}.")
     if lag is not None:
         print(f"Lag: the watcher was last up to date {lag:,.1f} seconds ago.")
     if failures:
@@ -160,7 +168,7 @@ def demo(
         lambda fields: reading(fields, reporter).records([folder], "Storing")
     )
     reporter.end()
-    if not stored + summary.up_to_date:
+    if not stored.written + summary.up_to_date:
         return
     everything = _search(location, Query(facet_limit=40))
     output.print_heading(f"Tag cloud of the {everything.total:,} documents in {address}")

@@ -1,8 +1,11 @@
 """What every command shares: plain errors, and an exit status that tells the truth."""
 
 import functools
+import signal
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
@@ -18,7 +21,7 @@ def command(function: Callable[..., None]) -> click.Command:
         from phrasemill.cli.terminal import TerminalReporter, printable
 
         try:
-            with TerminalReporter() as reporter:
+            with _exiting_on_signals(), TerminalReporter() as reporter:
                 function(reporter=reporter, **arguments)
                 sys.stdout.flush()
         except OptionError as error:
@@ -33,3 +36,15 @@ def command(function: Callable[..., None]) -> click.Command:
             raise click.exceptions.Exit(1)
 
     return click.command(run)
+
+
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """Left to themselves, these signals end a process before it can remove a half-written file."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                if signal.getsignal(number) is signal.SIG_DFL:
+                    signal.signal(number, lambda number, _: sys.exit(128 + number))
+                    stack.callback(signal.signal, number, signal.SIG_DFL)
+        yield

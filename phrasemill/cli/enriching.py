@@ -19,8 +19,7 @@ if TYPE_CHECKING:
 @command
 @click.argument("path", type=opt.PATH)
 @click.option("--output", type=opt.PATH, required=True, help="The file to write, or - to print it.")
-# Never taken from the settings, where it would switch the guard off for good.
-@click.option("--overwrite", is_flag=True, help="Replace the output even if it is not ours.")
+@opt.overwrite
 @opt.option(
     "--subject-source",
     metavar="CODE",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ from phrasemill.cli import options as opt
 from phrasemill.cli import work_options as work
 from phrasemill.cli.command import command
 from phrasemill.core.fields import Fields
+from phrasemill.ingest.reader import Record
 from phrasemill.mappings.printing import PRINTERS
 
 if TYPE_CHECKING:
@@ -24,6 +26,9 @@ if TYPE_CHECKING:
 @command
 @opt.paths
 @work.index_to_write
+# Never taken from the settings, where it would switch the guard off for good.
+@click.option("--replace", is_flag=True, help="Replace a different record that has the same id.")
+@opt.option("--source", metavar="NAME", help="Store ids as NAME:ID, apart from other sources' ids.")
 @opt.reading
 @opt.index_fields
 @opt.extraction
@@ -32,21 +37,26 @@ if TYPE_CHECKING:
 def ingest(
     reporter: TerminalReporter,
     paths: tuple[Path, ...],
+    replace: bool,
+    source: str | None,
     reading: opt.Reading,
     output_format: str,
     **job: Any,
 ) -> None:
     """Store documents in an index and tag them.
 
-    Creates the index if it is new. A record replaces the document that has its id.
+    Creates the index if it is new. A new version of a record updates its document. A different
+    record with the same id is reported, and the stored one is kept.
     """
-    stored, summary = _pipeline(reporter, job).ingest(
-        lambda fields: reading(fields, reporter).records(paths, "Storing")
-    )
+
+    def read(fields: Fields) -> Iterator[Record]:
+        reader = reading(fields, reporter, source=source, yields_deletions=True)
+        return reader.records(paths, "Storing")
+
+    stored, summary = _pipeline(reporter, job).ingest(read, replaces_others=replace)
+    figures = {"stored": stored.written, **_figures(summary), "failed": reporter.problems}
     _show(
-        reporter,
-        {"stored": stored, **_figures(summary), "failed": reporter.problems},
-        output_format,
+        reporter, figures | ({"deleted": stored.deleted} if stored.deleted else {}), output_format
     )
 
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 @command
 @opt.optional_paths
 @click.option("--output", type=opt.PATH, required=True, help="Where to write the model.")
+@opt.overwrite
 @opt.optional_index
 @opt.option("--tune", is_flag=True, help="For --preset paper: search for the best gamma and C.")
 @opt.gold_field
@@ -37,6 +38,7 @@ def train(
     reporter: TerminalReporter,
     paths: tuple[Path, ...],
     output: Path,
+    overwrite: bool,
     location: Location | None,
     tune: bool,
     gold_field: str,
@@ -58,8 +60,9 @@ def train(
     corpus = training.Corpus(
         documents=(record.document for record in records),
         labelled=labelled(records, gold_field, reporter, are_subjects=bool(options.vocabulary)),
+        count_unreadable=lambda: reporter.problems,
     )
-    trained = training.train(options, corpus, output, reporter, tune=tune)
+    trained = training.train(options, corpus, output, reporter, tune=tune, overwrite=overwrite)
     reporter.end()
     if output_format == "table":
         print(f"{trained.summary}\nWrote {output}. Use it with --model.")

@@ -16,7 +16,6 @@ from phrasemill.core.options import (
     MAX_TOP,
     ExtractionOptions,
 )
-from phrasemill.core.reporting import Reporter
 from phrasemill.index.location import DEFAULT_INDEX, Location
 from phrasemill.ingest.formats import FORMATS
 from phrasemill.ingest.reader import Reader
@@ -24,7 +23,8 @@ from phrasemill.keyphrase.recipes import METHODS, PRESETS
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
-Reading = Callable[[Fields, Reporter], Reader]
+Reading = Callable[..., Reader]
+"""`Reader`, with the options about files filled in."""
 PATH = click.Path(path_type=Path, allow_dash=True, readable=False)
 
 
@@ -164,6 +164,8 @@ reading = gathered(
         help="That of files which are not in Unicode.",
     ),
 )
+# Never taken from the settings, where it would switch the guard off for good.
+overwrite = click.option("--overwrite", is_flag=True, help="Replace the output, whatever it holds.")
 gold_field = option(
     "--gold-field", metavar="NAME", default="keyphrases", help="The field with known keyphrases."
 )

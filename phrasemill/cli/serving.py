@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
@@ -16,6 +17,7 @@ from phrasemill.core.errors import MissingIndexError, OptionError
 from phrasemill.core.files import replacing
 from phrasemill.core.options import ExtractionOptions
 from phrasemill.index.location import Location
+from phrasemill.ingest.files import size_on_disk
 from phrasemill.web.access import DEFAULT_HOST, Access
 from phrasemill.web.choices import Choices, Weighting
 from phrasemill.web.clouds import DEFAULT_SIZE, MAX_SIZE
@@ -75,6 +77,8 @@ def serve(
     from phrasemill.web import server
     from phrasemill.web.extraction import ExtractionProcess
 
+    # Click passes over an empty variable, which is what a secret that failed to load leaves.
+    token = os.environ.get("PHRASEMILL_TOKEN") if token is None else token
     access = Access(host, host_names, token, public)
     # A batch run can wait out a restart of the engine. A reader is better told at once.
     location = replace(location, patience=_READERS_PATIENCE_SECONDS)
@@ -130,6 +134,7 @@ def _check_fields(collection: Collection, reporter: TerminalReporter) -> None:
 @opt.index
 # Never taken from the settings, where it names a model or a file of records.
 @click.option("--output", type=opt.PATH, default="-", help="An .svg file, or - to print it.")
+@opt.overwrite
 def cloud(
     reporter: TerminalReporter,
     words: tuple[str, ...],
@@ -140,13 +145,18 @@ def cloud(
     size: int,
     location: Location,
     output: Path,
+    overwrite: bool,
 ) -> None:
     """Draw the tag cloud of the collection, or of a search, as an SVG."""
-    from phrasemill.web.svg import draw
+    from phrasemill.web.svg import draw, is_cloud
 
     is_printed = output == Path("-")
     if not is_printed and output.suffix.lower() != ".svg":
         raise OptionError(f"The cloud is an SVG, so --output must end in .svg, unlike {output}.")
+    if not (is_printed or overwrite) and size_on_disk(output) and not is_cloud(output):
+        raise OptionError(
+            f"{output} is not a cloud of ours. Name another --output, or pass --overwrite."
+        )
     choices = Choices.of(" ".join(words), facets, exclude, filters, by)
     with closing(location.open()) as index:
         made = Collection(index, [name for name, _ in choices.filters]).cloud(choices, size)

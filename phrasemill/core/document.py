@@ -1,6 +1,7 @@
 """What goes into extraction and what comes out."""
 
 from dataclasses import asdict, dataclass
+from enum import IntEnum
 
 from phrasemill.core.errors import DocumentError
 
@@ -63,6 +64,19 @@ class Keyphrase:
         explained = {"explanation": asdict(self.explanation)} if self.explanation else {}
         concept = {"uri": self.uri} if self.uri else {}
         return {"phrase": self.phrase, "key": self.key, "score": self.score, **concept, **explained}
+
+
+class TermType(IntEnum):
+    """What a subject heading, or one of its subdivisions, names."""
+
+    TOPIC = 0
+    PLACE = 1
+    PERIOD = 2
+    FORM = 3
+
+
+Heading = list[tuple[str, TermType]]
+"""A main term and its subdivisions."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from phrasemill.core.errors import OptionError
+from phrasemill.core.languages import LANGUAGES, primary_code
 
 DEFAULT_TOP = 10
 MAX_TOP = 100
@@ -28,6 +29,11 @@ class ExtractionOptions:
 
     def __post_init__(self) -> None:
         checked_top(self.top)
+        if self.language is not None and primary_code(self.language) not in LANGUAGES:
+            raise OptionError(f"phrasemill reads {', '.join(LANGUAGES)}, not {self.language!r}.")
+        for name in ("language", "label_language"):
+            if tag := getattr(self, name):
+                object.__setattr__(self, name, primary_code(tag))
         if self.label_language and not self.vocabulary:
             raise OptionError("--label-language chooses among the labels of a --vocabulary.")
         if not 0 <= self.min_score <= 1:

@@ -14,3 +14,19 @@ class Reporter(Protocol):
     def notice(self, message: str) -> None: ...
 
     def problem(self, problem: Problem) -> None: ...
+
+
+class Silent:
+    """For work that nobody is watching."""
+
+    def begin(self, activity: str, total: int | None) -> None:
+        pass
+
+    def advance(self, amount: int, *, documents: int) -> None:
+        pass
+
+    def notice(self, message: str) -> None:
+        pass
+
+    def problem(self, problem: Problem) -> None:
+        pass

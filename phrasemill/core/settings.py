@@ -12,8 +12,9 @@ from phrasemill.core.exact_json import JsonObject, dumps
 from phrasemill.core.fields import Fields, values_at
 
 RECORD_VERSION = 1
-OUTDATED_STAMP = "pending"
-STAMP_PREFIXES = ("done:", "failed:", OUTDATED_STAMP)
+OUTDATED_STAMP = "pending:"
+"""With a colon, so that no search for the word finds it."""
+STAMP_PREFIXES = ("done:", "failed:", "pending")
 State = Literal["done", "failed", "pending"]
 
 

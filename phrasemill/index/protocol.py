@@ -65,6 +65,8 @@ class StoredDocument:
     tags: Tags | None = None
     version: Any = None
     """Whatever the engine needs to write to this very version. Opaque to others."""
+    withheld: Sequence[str] = ()
+    """What it also has, but the engine does not give back. Only `get` looks for that."""
 
     @property
     def where(self) -> str:
@@ -90,10 +92,12 @@ class Counts:
     documents: int
     tagged: int
     failed: int
+    without_tags: int = 0
+    """Those that are up to date, but in which nothing was found."""
 
     @property
     def pending(self) -> int:
-        return self.documents - self.tagged - self.failed
+        return self.documents - self.tagged - self.failed - self.without_tags
 
 
 Update = tuple[StoredDocument, Tags | None]
@@ -122,7 +126,7 @@ class Index(Protocol):
         """Raises `UnsafeIndexError`, or adds our fields and records the settings."""
 
     def get(self, ids: Sequence[str], fields: Fields) -> list[StoredDocument]:
-        """Those of the documents that exist."""
+        """Those of the documents that exist, and that this name for the index shows."""
 
     def as_stored(self, document_id: str, source: JsonObject) -> JsonObject:
         """The shape in which `get` would give this source back."""
@@ -130,7 +134,15 @@ class Index(Protocol):
     def store(
         self, documents: Sequence[StoredDocument], settings: Settings
     ) -> list[Write | Rejected]:
-        """Adds or replaces whole documents. Only `ingest` does this."""
+        """Writes whole documents, for `ingest`.
+
+        One with a version from `get` replaces only that version. One without must be new.
+        """
+
+    def delete(
+        self, documents: Sequence[StoredDocument], settings: Settings
+    ) -> list[Write | Rejected]:
+        """Deletes documents that are still as `get` gave them."""
 
     def sweep(self, since: Position | None = None, scope: Scope = EVERYTHING) -> Sweep: ...
 

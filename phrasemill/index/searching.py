@@ -8,6 +8,7 @@ from phrasemill.core.errors import OptionError
 from phrasemill.core.exact_json import JsonObject
 from phrasemill.core.fields import Fields, encodable, values_at
 from phrasemill.index.query import Query
+from phrasemill.mappings.declared import detail_in
 
 LONGEST_VALUE = 256
 """Of a field to filter by. Dynamic mappings and schemaless Solr keep no more either."""
@@ -64,14 +65,13 @@ class Found(Hit):
         paths = fields.read if view.characters else ()
         passages = (text for path in paths for text in texts_at(source, path) if text != title)
         metadata = {name: list(dict.fromkeys(texts_at(source, name))) for name in view.shown}
-        detail = source.get(fields.detail) if view.detail else None
         return cls(
             document_id,
             title,
             texts_at(source, fields.keyphrases),
             "\n\n".join(passages)[: view.characters],
             {name: values for name, values in metadata.items() if values},
-            detail if isinstance(detail, dict) else {},
+            detail_in(source, fields) if view.detail else {},
         )
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from phrasemill.core.document import MAX_DOCUMENT_CHARACTERS
 from phrasemill.core.errors import DocumentError
@@ -16,6 +16,7 @@ TOO_LONG = f"the record is longer than the limit of {MAX_RECORD_CHARACTERS:,} ch
 CUT_SHORT = "the record is cut short"
 UNDECODED = "it has bytes that do not fit the file's encoding; save the file as UTF-8"
 SUBJECT_FIELDS = ("subjects", "subject_uris")
+METADATA_FIELDS = ("authors", "year", "journal", *SUBJECT_FIELDS)
 
 _YEAR = re.compile(r"(?<!\d)(1\d{3}|20\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
 _LIST_SEPARATOR = re.compile(r";|\|\|?|[\r\n]")
@@ -41,6 +42,19 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
+class Header:
+    """What an export says about a record, beyond its content."""
+
+    agency: str = ""
+    """Whose numbering the id belongs to, as in MARC's 003."""
+    datestamp: str = ""
+    """When it last changed, as 14 digits."""
+    is_deleted: bool = False
+    has_unique_id: bool = False
+    """Whether no other record anywhere has its id."""
+
+
+@dataclass(frozen=True, slots=True)
 class Work:
     """A record from a format that has a structure of its own."""
 
@@ -54,6 +68,7 @@ class Work:
     """Headings, or their URIs."""
     id: str = ""
     place: str | None = None
+    header: Header = field(default_factory=Header)
 
     def source(self, fields: Fields) -> JsonObject:
         subjects = _distinct(self.subjects)
@@ -104,6 +119,12 @@ def split_keywords(text: str) -> list[str]:
 
 def year_in(date: str) -> int | None:
     return int(year[1]) if (year := _YEAR.search(date)) else None
+
+
+def datestamp_in(text: str) -> str:
+    """From `2020-01-31`, `2020-01-31T12:00:00Z` or MARC's `20200131120000.0`."""
+    digits = re.sub(r"[^0-9]", "", text)
+    return digits[:14].ljust(14, "0") if len(digits) >= 8 else ""
 
 
 def doi_in(text: str) -> str:

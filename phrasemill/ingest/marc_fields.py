@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pymarc import Field, Record
 
 from phrasemill.core.errors import DocumentError
-from phrasemill.ingest.entry import Work, first, is_uri, tidy, year_in
+from phrasemill.ingest.entry import Header, Work, datestamp_in, first, is_uri, tidy, year_in
 from phrasemill.ingest.input_file import InputFile
 from phrasemill.ingest.marc_tags import our_fields
 
@@ -26,7 +26,12 @@ def work_of(record: Record, place: str, file: InputFile) -> Work | None:
         return None
     title = first(_parts(record, {"245": "abknp"})).replace(" : ", ": ")
     blocks = [part for text in _parts(record, _TEXTS) for part in text.split(" -- ")]
-    if not title and not blocks:
+    header = Header(
+        agency=tidy(_control(record, "003")),
+        datestamp=datestamp_in(_control(record, "005")),
+        is_deleted=record.leader[5] == "d",
+    )
+    if not title and not blocks and not header.is_deleted:
         raise DocumentError("the record has no title in 245, so it may not be MARC 21")
     dates = [
         _control(record, "008")[7:11],
@@ -41,6 +46,7 @@ def work_of(record: Record, place: str, file: InputFile) -> Work | None:
         subjects=list(_subjects(record)),
         id=tidy(_control(record, "001")),
         place=place,
+        header=header,
     )
 
 

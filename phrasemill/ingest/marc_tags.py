@@ -1,14 +1,14 @@
-"""Our fields in a MARC 21 record: a 650 or 653 for each tag, linked by $8 to an 883."""
+"""Our fields in a MARC 21 record: a 650, 651 or 653 for each tag, linked by $8 to an 883."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from itertools import count
 from typing import TypeVar
 
 from pymarc import Field, Indicators, Subfield
 
-from phrasemill.core.document import Keyphrase
+from phrasemill.core.document import Keyphrase, TermType
 from phrasemill.ingest.entry import tidy
 from phrasemill.ingest.pieces import Tagging
 
@@ -22,20 +22,25 @@ _SOURCE_CODES = {
     "aims.fao.org/aos/agrovoc/": "agrovoc",
     "d-nb.info/gnd/": "gnd",
     "id.loc.gov/authorities/subjects/": "lcsh",
+    "id.loc.gov/authorities/childrensSubjects/": "lcshac",
     "id.nlm.nih.gov/mesh/": "mesh",
     "id.worldcat.org/fast/": "fast",
     "vocab.getty.edu/aat/": "aat",
     "zbw.eu/stw/": "stw",
 }
+# These have a second indicator of their own, in place of 7 and a $2.
+_INDICATORS = {"lcsh": "0", "lcshac": "1", "mesh": "2", "nal": "3", "cash": "5", "rvm": "6"}
+_SUBDIVISIONS = {TermType.TOPIC: "x", TermType.PLACE: "z", TermType.PERIOD: "y", TermType.FORM: "v"}
+_CONCEPT_TAGS, _PHRASE_TAGS = ("650", "651"), ("653",)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
-def our_fields(fields: Sequence[Field], sparing: str = "") -> set[int]:
+def our_fields(fields: Sequence[Field], sparing: Sequence[str] = ()) -> set[int]:
     """Their positions. A heading that something else also vouches for is not ours.
 
-    Headings with the tag `sparing` are left out, and so are their 883s.
+    Headings with a tag in `sparing` are left out, and so are their 883s.
     """
-    spared = {link for field in fields if field.tag == sparing for link in field.get_subfields("8")}
+    spared = {link for field in fields if field.tag in sparing for link in field.get_subfields("8")}
     notes: set[int] = set()
     links: set[str] = set()
     foreign_links: set[str] = set()
@@ -51,7 +56,8 @@ def our_fields(fields: Sequence[Field], sparing: str = "") -> set[int]:
     return notes | {
         number
         for number, field in enumerate(fields)
-        if field.tag in ("650", "653") and links.intersection(field.get_subfields("8"))
+        if field.tag in _CONCEPT_TAGS + _PHRASE_TAGS
+        and links.intersection(field.get_subfields("8"))
     }
 
 
@@ -59,7 +65,7 @@ def retagged(
     fields: Sequence[Field], written: Sequence[T], tagging: Tagging, write: Callable[[Field], T]
 ) -> list[T]:
     """`written` has each of `fields` as the file has it. Ours of the same kind are replaced."""
-    ours = our_fields(fields, sparing="653" if tagging.has_vocabulary else "650")
+    ours = our_fields(fields, sparing=_PHRASE_TAGS if tagging.heading_of else _CONCEPT_TAGS)
     kept = [number for number in range(len(fields)) if number not in ours]
     result = [(fields[number].tag, written[number]) for number in kept]
     for field in _new_fields([fields[number] for number in kept], tagging):
@@ -74,21 +80,34 @@ def _new_fields(kept: Sequence[Field], tagging: Tagging) -> Iterator[Field]:
     for keyphrase in tagging.keyphrases:
         if keyphrase.score < LEAST_SCORE or any(_has(field, keyphrase) for field in kept):
             continue
-        link, label = next(links), keyphrase.key
-        if uri := keyphrase.uri:
-            source = tagging.subject_source or _source_code(uri)
-            yield _field("650", " 7", {"8": link, "a": label, "2": source, "0": uri})
+        link = next(links)
+        if keyphrase.uri:
+            yield _heading(keyphrase.uri, keyphrase.key, link, tagging)
         else:
-            yield _field("653", "  ", {"8": link, "a": label})
+            yield _field("653", "  ", [("8", link), ("a", keyphrase.key)])
         process, today = f"{_PROCESS} {tagging.version}", f"{date.today():%Y%m%d}"
-        yield _field(
-            "883", "0 ", {"8": link, "a": process, "c": f"{keyphrase.score:.2f}", "d": today}
-        )
+        note = {"8": link, "a": process, "c": f"{keyphrase.score:.2f}", "d": today}
+        yield _field("883", "0 ", note.items())
+
+
+def _heading(uri: str, label: str, link: str, tagging: Tagging) -> Field:
+    assert tagging.heading_of is not None
+    (term, term_type), *subdivisions = tagging.heading_of(uri, label)
+    source = tagging.subject_source or _source_code(uri)
+    indicator = _INDICATORS.get(source.lower(), "7")
+    subfields = [
+        ("8", link),
+        ("a", term),
+        *((_SUBDIVISIONS[kind], text) for text, kind in subdivisions),
+        *[("2", source)] * (indicator == "7"),
+        ("0", uri),
+    ]
+    return _field("651" if term_type is TermType.PLACE else "650", f" {indicator}", subfields)
 
 
 def _has(field: Field, keyphrase: Keyphrase) -> bool:
     if keyphrase.uri:
-        links = field.get_subfields("0") if field.tag == "650" else []
+        links = field.get_subfields("0") if field.tag in _CONCEPT_TAGS else []
         return any(link.removeprefix("(uri)").strip() == keyphrase.uri for link in links)
     terms = field.get_subfields("a") if field.tag == "653" else []
     return any(tidy(term).rstrip(".;,").lower() == keyphrase.key.lower() for term in terms)
@@ -98,6 +117,6 @@ def _source_code(uri: str) -> str:
     return next((code for place, code in _SOURCE_CODES.items() if place in uri), "local")
 
 
-def _field(tag: str, indicators: str, values: dict[str, str]) -> Field:
-    subfields = [Subfield(code, _CONTROL.sub(" ", value)) for code, value in values.items()]
+def _field(tag: str, indicators: str, values: Iterable[tuple[str, str]]) -> Field:
+    subfields = [Subfield(code, _CONTROL.sub(" ", value)) for code, value in values]
     return Field(tag, Indicators(*indicators), subfields)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from phrasemill.core.document import Keyphrase
+from phrasemill.core.document import Heading, Keyphrase
 from phrasemill.core.exact_json import JsonObject
 from phrasemill.ingest.entry import Found
 
@@ -14,12 +14,13 @@ class Tagging:
 
     keyphrases: Sequence[Keyphrase]
     values: JsonObject
-    """Our fields, as an index has them."""
+    """Our fields, with the detail as a string of JSON."""
     version: str
     """Of phrasemill."""
     subject_source: str | None = None
     """The vocabulary's MARC code."""
-    has_vocabulary: bool = False
+    heading_of: Callable[[str, str], Heading] | None = None
+    """With a vocabulary, the parts of a concept's label, given its URI and that label."""
 
 
 @dataclass(frozen=True, slots=True)

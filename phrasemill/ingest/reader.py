@@ -1,7 +1,8 @@
 """Streams the records of many files, and reports each bad one without stopping."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,7 +13,7 @@ from phrasemill.core.fields import Fields, values_at
 from phrasemill.core.problem import Problem
 from phrasemill.core.reporting import Reporter
 from phrasemill.core.settings import digest_of
-from phrasemill.ingest.entry import BadEntry, Entry, Found, Names, Work
+from phrasemill.ingest.entry import BadEntry, Entry, Found, Header, Names, Work
 from phrasemill.ingest.files import find_files, name_of, size_on_disk
 from phrasemill.ingest.formats import FORMATS, Format
 from phrasemill.ingest.input_file import InputFile, open_file
@@ -21,6 +22,11 @@ from phrasemill.ingest.recognition import ThesaurusError, format_of
 
 MAX_ID_BYTES = 512  # Elasticsearch's limit, kept everywhere so that an index can move.
 T = TypeVar("T")
+_UNIQUE_ID = re.compile(
+    r"(?:https?://(?:dx\.)?doi\.org/|doi:)?10\.\d{4,9}/.+|(?:oai|urn|wos):.+"
+    r"|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}",
+    re.I,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +36,9 @@ class Record:
     source: JsonObject
     document: Document
     where: str
+    header: Header = field(default_factory=Header)
+    export: str = ""
+    """The same whenever its file, or another of the same named source, is read."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +49,16 @@ class Reader:
     input_format: str | None = None
     encoding: str | None = None
     """That of files which are not in Unicode."""
+    source: str | None = None
+    """A name that goes before each id, to keep it apart from the ids of other sources."""
+    yields_deletions: bool = False
+    """Otherwise records that are marked as deleted are counted and skipped."""
 
     def __post_init__(self) -> None:
+        if self.source is not None and not re.fullmatch(r"[\w.-]{1,64}", self.source):
+            raise OptionError(
+                f"--source takes a short name of letters, digits, - _ and ., not {self.source!r}."
+            )
         try:
             "a".encode(self.encoding or "utf-8")
         except LookupError:
@@ -85,8 +102,9 @@ class Reader:
     ) -> Iterator[tuple[Piece, Record | None]]:
         """Each piece of one file with its record, if it has a good one. Reports the bad ones."""
         reported, is_empty, has_text = 0, True, None
+        export = self.source or _digest_of_path(file.path)
         for piece in _guarded(pieces):
-            record = self._checked(piece.found, file.path) if piece.found else None
+            record = self._checked(piece.found, file, export) if piece.found else None
             is_empty = is_empty and not piece.found
             if record and isinstance(piece.found, Entry):
                 has_text = has_text or self._has_text(record.source)
@@ -106,26 +124,35 @@ class Reader:
         for remark in remarks:
             self.reporter.notice(f"{name_of(file.path)}: {remark}")
 
-    def _checked(self, found: Found, path: Path) -> Record | None:
+    def _checked(self, found: Found, file: InputFile, export: str) -> Record | None:
+        is_deleted = isinstance(found, Work) and found.header.is_deleted
+        if is_deleted and not self.yields_deletions:
+            file.skipped["deleted records"] += 1
+            return None
+        path = file.path
         where = f"{name_of(path)}, {found.place}" if found.place else name_of(path)
         try:
             if isinstance(found, BadEntry):
                 raise DocumentError(found.cause)
-            return self._record(found, path, where)
+            return self._record(found, path, where, export)
         except DocumentError as error:
             self.reporter.problem(Problem(where, str(error)))
             return None
 
-    def _record(self, found: Entry | Work, path: Path, where: str) -> Record:
+    def _record(self, found: Entry | Work, path: Path, where: str, export: str) -> Record:
         given: str | int
         if isinstance(found, Work):
-            source, given = found.source(self.fields), found.id and _fitted(found.id)
-            if found.place and not (found.title.strip() or any(found.blocks)):
+            source, header = found.source(self.fields), found.header
+            given = found.id and _fitted(found.id)
+            has_content = found.title.strip() or any(found.blocks)
+            if found.place and not (has_content or header.is_deleted):
                 raise DocumentError("the record has no title or text")
         else:
             self._check_names(source := found.source)
-            given = self._id_of(source)
+            given, header = self._id_of(source), Header()
         stored = str(given)
+        if not header.has_unique_id and (not stored or _UNIQUE_ID.fullmatch(stored)):
+            header = replace(header, has_unique_id=True)
         if not stored and found.place:
             given = stored = self._digest(source)
         elif not stored:
@@ -133,7 +160,9 @@ class Reader:
             # The same file must get the same id from any folder, and no other file may.
             is_piped = size_on_disk(path) is None
             stored = self._digest(source) if is_piped else _fitted(_printable(path.resolve()))
-        return Record(given, source, self.fields.document(stored, source), where)
+        if self.source:
+            stored = _fitted(f"{self.source}:{stored}")
+        return Record(given, source, self.fields.document(stored, source), where, header, export)
 
     def _digest(self, source: JsonObject) -> str:
         """The same before and after `enrich`."""
@@ -187,6 +216,11 @@ def _guarded(items: Iterator[T]) -> Iterator[T]:
 
 def _printable(path: Path) -> str:
     return str(path).encode(errors="backslashreplace").decode()
+
+
+def _digest_of_path(path: Path) -> str:
+    """It is stored with documents, where a path would give away the names of folders."""
+    return "" if size_on_disk(path) is None else digest_of(_printable(path.resolve()))
 
 
 def _fitted(name: str) -> str:

@@ -4,11 +4,11 @@ import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
+from statistics import median
 
-from phrasemill.core.errors import DocumentError
-from phrasemill.ingest.entry import MAX_RECORD_CHARACTERS, TOO_LONG
+from phrasemill.ingest.entry import MAX_RECORD_CHARACTERS
 
-csv.field_size_limit(MAX_RECORD_CHARACTERS)
+csv.field_size_limit(MAX_RECORD_CHARACTERS + 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,8 +17,11 @@ class Row:
     line: int
     delimiter: str
     cells: list[str] | None
-    """None if its quotation marks do not pair up."""
+    """None if it is too long, or its quotation marks do not pair up."""
     has_quoting: bool = True
+    is_too_long: bool = False
+    is_continuation: bool = False
+    """Whether it is a further part of a row that is too long."""
 
     def with_cells(self, changes: dict[int, str]) -> str:
         """The row's text with those cells set. The others keep their very characters."""
@@ -50,9 +53,14 @@ def rows(lines: Iterator[str], delimiter: str, first_line: int = 1) -> Iterator[
     number = first_line
     again: list[str] = []
     while line := (again.pop() if again else next(lines, "")):
-        taken = [line]
+        taken: list[str] = []
         try:
-            cells = next(_reader(chain([line], _noted(lines, taken)), delimiter))
+            cells = next(_reader(_noted(chain([line], lines), taken), delimiter))
+        except _TooLongError:
+            for part in _skipped(taken, lines, number, delimiter):
+                yield part
+                number += part.text.endswith(("\n", "\r"))
+            continue
         except csv.Error:
             cells = None
         if cells is not None and not (delimiter == "\t" and _are_whole_rows(taken, cells)):
@@ -71,13 +79,36 @@ def _are_whole_rows(lines: list[str], cells: list[str]) -> bool:
     return bool(lines[1:]) and "\t" in "".join(cells) and len({n.count("\t") for n in lines}) == 1
 
 
+class _TooLongError(Exception):
+    pass
+
+
 def _noted(lines: Iterator[str], taken: list[str]) -> Iterator[str]:
     size = 0
     for line in lines:
-        if (size := size + len(line)) > 2 * MAX_RECORD_CHARACTERS:
-            raise DocumentError(TOO_LONG)
         taken.append(line)
+        if (size := size + len(line)) > MAX_RECORD_CHARACTERS:
+            raise _TooLongError
         yield line
+
+
+def _skipped(taken: list[str], lines: Iterator[str], number: int, delimiter: str) -> Iterator[Row]:
+    """A row that is too long, in parts. It ends with the first line end outside quotation marks."""
+    first = taken[0]
+    if (
+        len(taken) > 1
+        and median(line.count(delimiter) for line in taken) == first.count(delimiter) > 0
+    ):
+        # They are whole rows, after a quotation mark that is never closed.
+        yield from (_lone_row(line, at, delimiter) for at, line in enumerate(taken, number))
+        return
+    has_quoting = first.startswith('"') or f'{delimiter}"' in first
+    is_quoted = False
+    for count, line in enumerate(chain(taken, lines), 1):
+        yield Row(line, number, delimiter, None, is_too_long=True, is_continuation=count > 1)
+        is_quoted ^= has_quoting and line.count('"') % 2 == 1
+        if count >= len(taken) and not is_quoted and line.endswith(("\n", "\r")):
+            return
 
 
 def _lone_row(line: str, number: int, delimiter: str) -> Row:

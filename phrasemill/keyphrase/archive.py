@@ -90,15 +90,16 @@ def read_shipped(path: Path) -> Archive:
     return read_archive(path)
 
 
-def require_replaceable(path: Path) -> None:
+def model_to_replace(path: Path, *, overwrite: bool) -> Archive | None:
     """Fails now, not after training, if `path` cannot be written or holds something else."""
     if not path.parent.is_dir():
         raise ModelError(f"Cannot write the model {path}: there is no folder {path.parent}.")
-    if path.exists() and not (path.is_file() and path.stat().st_size == 0):
-        try:
-            read_archive(path)
-        except ModelError:
-            raise ModelError(f"{path} exists and is not a model, so it is not replaced.") from None
+    if not path.exists() or (path.is_file() and (overwrite or path.stat().st_size == 0)):
+        return None
+    try:
+        return read_archive(path)
+    except ModelError:
+        raise ModelError(f"{path} exists and is not a model, so it is not replaced.") from None
 
 
 def damaged(path: Path, cause: str) -> ModelError:

@@ -1,17 +1,17 @@
 """The library's front door."""
 
 import copy
-import threading
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
 from phrasemill.core.document import Document, Extraction, Keyphrase
-from phrasemill.core.errors import OptionError
+from phrasemill.core.errors import ModelError
+from phrasemill.core.locks import ForkSafeLock
 from phrasemill.core.options import DEFAULT_INFLATION, DEFAULT_TOP, ExtractionOptions, checked_top
-from phrasemill.keyphrase.languages.language import LANGUAGES
 from phrasemill.keyphrase.method import Method
 from phrasemill.keyphrase.methods import load_method, resolve
 from phrasemill.keyphrase.preparation import document_batches, prepare
@@ -19,12 +19,14 @@ from phrasemill.keyphrase.recipes import OWN_MODEL, RESULTS_VERSION
 from phrasemill.keyphrase.rules import Rules
 from phrasemill.keyphrase.selection import Selector
 from phrasemill.keyphrase.vocabulary.blocking import blocked_uris
+from phrasemill.keyphrase.vocabulary.prepared import Vocabulary
 
 
 class Extractor:
     """Finds keyphrases. The same text gets the same ones in any batch, process or order.
 
     Making one loads the model and the parser, so keep it. Threads may share it, and take turns.
+    A pickle holds only the options, and each process that gets one loads the files once.
     """
 
     def __init__(
@@ -42,12 +44,10 @@ class Extractor:
         min_score: float = 0.0,
         inflation: float = DEFAULT_INFLATION,
     ) -> None:
-        if language is not None and language not in LANGUAGES:
-            raise OptionError(f"phrasemill reads {', '.join(LANGUAGES)}, not {language!r}.")
         model_path, rules_path, vocabulary_path = (
             None if path is None else Path(path) for path in (model, rules, vocabulary)
         )
-        self._options = ExtractionOptions(
+        options = ExtractionOptions(
             method=method,
             preset=preset,
             parser=parser,
@@ -60,33 +60,22 @@ class Extractor:
             vocabulary=vocabulary_path,
             label_language=label_language,
         )
-        self._rules = Rules.read(rules_path.expanduser()) if rules_path else Rules()
-        setup, archive = resolve(self._options)
-        self._method = load_method(setup, archive)
-        self.vocabulary = setup.vocabulary
-        self._blocked = (
-            blocked_uris(self.vocabulary, self._rules) if self.vocabulary else frozenset()
-        )
-        self._turn = threading.Lock()
-        model_name = archive and OWN_MODEL * bool(model) + archive.digest[:16]
-        self.signature = {
-            "method": setup.method,
-            "preset": setup.preset,
-            "parser": f"{setup.parser.name} {setup.parser.version}" if setup.parser else "builtin",
-            "model": model_name or f"none, inflation {inflation:g}",
-            "language": language or "detected",
-            "rules": self._rules.digest,
-            "top": str(top),
-            "min score": f"{min_score:g}",
-            "results version": str(RESULTS_VERSION),
-        }
+        self._loaded = _Loaded(options)
+        self._options = self._loaded.options
+        self.signature = self._loaded.signature
         """All that decides the result."""
-        if self.vocabulary:
-            self.signature |= {
-                "model": model_name or "none",
-                "vocabulary": self.vocabulary.thesaurus.digest,
-                "label language": label_language or "the text's",
-            }
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"_options": self._options, "signature": self.signature}
+
+    @cached_property
+    def _loaded(self) -> "_Loaded":
+        """For a copy from a pickle. An error while unpickling would hang a `Pool`, so it waits."""
+        return _loaded_as(self._options, tuple(self.signature.items()))
+
+    @property
+    def vocabulary(self) -> Vocabulary | None:
+        return self._loaded.vocabulary
 
     @classmethod
     def of(cls, options: ExtractionOptions) -> Self:
@@ -115,24 +104,71 @@ class Extractor:
     ) -> list[Extraction]:
         """Each document's language and keyphrases, with an `explanation` of each if asked."""
         top = self._options.top if top is None else checked_top(top)
-        selector = Selector(self._rules, top, self._options.min_score, explain, self._blocked)
-        with self._turn:
+        loaded = self._loaded
+        selector = Selector(loaded.rules, top, self._options.min_score, explain, loaded.blocked)
+        with loaded.turn:
             batches = document_batches(documents)
             return [found for batch in batches for found in self._analyse_batch(batch, selector)]
 
     def with_method(self, method: Method) -> Self:
         """For trying out a model that is not saved yet."""
         other = copy.copy(self)
-        other._method = method
+        other._loaded = copy.copy(self._loaded)
+        other._loaded.method = method
         return other
 
     def _analyse_batch(self, documents: Sequence[Document], selector: Selector) -> list[Extraction]:
         codes, groups = prepare(documents, self._options.language)
         found = {}
         for group in groups:
-            rankings = self._method.rank(group.language, group.layouts)
+            rankings = self._loaded.method.rank(group.language, group.layouts)
             for member, layout, proposals in zip(
                 group.members, group.layouts, rankings, strict=True
             ):
                 found[member] = selector.select(proposals, group.language, layout)
         return [Extraction(code, found.get(number, [])) for number, code in enumerate(codes)]
+
+
+class _Loaded:
+    """The rules, method and vocabulary that some options name."""
+
+    def __init__(self, options: ExtractionOptions) -> None:
+        self.turn = ForkSafeLock()
+        with self.turn:
+            self.rules = Rules.read(options.rules.expanduser()) if options.rules else Rules()
+            setup, archive = resolve(options)
+            self.method = load_method(setup, archive)
+            self.vocabulary = vocabulary = setup.vocabulary
+            self.blocked = blocked_uris(vocabulary, self.rules) if vocabulary else frozenset()
+        paths = {name: getattr(options, name) for name in ("model", "rules", "vocabulary")}
+        absolute = {name: path and path.expanduser().absolute() for name, path in paths.items()}
+        self.options = replace(options, parser=options.parser and setup.parser_spec, **absolute)
+        """The same, in a form that works from any folder."""
+        model_name = archive and OWN_MODEL * bool(options.model) + archive.digest[:16]
+        self.signature = {
+            "method": setup.method,
+            "preset": setup.preset,
+            "parser": f"{setup.parser.name} {setup.parser.version}" if setup.parser else "builtin",
+            "model": model_name or f"none, inflation {options.inflation:g}",
+            "language": options.language or "detected",
+            "rules": self.rules.digest,
+            "top": str(options.top),
+            "min score": f"{options.min_score:g}",
+            "results version": str(RESULTS_VERSION),
+        }
+        if vocabulary:
+            self.signature |= {
+                "model": model_name or "none",
+                "vocabulary": vocabulary.thesaurus.digest,
+                "label language": options.label_language or "the text's",
+            }
+
+
+@lru_cache(maxsize=4)
+def _loaded_as(options: ExtractionOptions, signature: tuple[tuple[str, str], ...]) -> _Loaded:
+    loaded = _Loaded(options)
+    if changed := [name for name, value in signature if loaded.signature.get(name) != value]:
+        raise ModelError(
+            f"Since this Extractor was made, these have changed: {', '.join(changed)}."
+        )
+    return loaded

@@ -3,6 +3,7 @@
 import importlib
 from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 
 from phrasemill.core.errors import ModelError, OptionError
 from phrasemill.core.options import DEFAULT_INFLATION, ExtractionOptions
@@ -68,9 +69,21 @@ def without_vocabulary(options: ExtractionOptions) -> ExtractionOptions:
 
 
 def load_method(setup: Setup, archive: Archive | None) -> Method:
-    module = importlib.import_module(f"{__package__}.{RECIPES[setup.method, setup.preset].module}")
-    method: Method = module.load(setup, archive)
+    method: Method = import_part(RECIPES[setup.method, setup.preset].module).load(setup, archive)
     return method
+
+
+def import_part(name: str) -> ModuleType:
+    """A recipe's module or its trainer."""
+    try:
+        return importlib.import_module(f"{__package__}.{name}")
+    except ModuleNotFoundError as error:
+        if not str(error.name).startswith("gensim"):
+            raise
+        raise ModelError(
+            "Fitting topics needs gensim, which does not install on Python 3.14 or later. Run this "
+            "on Python 3.13; a model that is trained there works on any version."
+        ) from error
 
 
 def _require_fit_for_concepts(options: ExtractionOptions, archive: Archive | None) -> None:

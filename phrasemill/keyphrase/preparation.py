@@ -1,14 +1,15 @@
 """The steps before any method: cleaning, finding the language, and laying out."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from phrasemill.core.batching import batches
 from phrasemill.core.document import Document
+from phrasemill.core.languages import LANGUAGES, why_unread
 from phrasemill.keyphrase.boilerplate import without_boilerplate, without_medium
 from phrasemill.keyphrase.cleaning import clean
-from phrasemill.keyphrase.languages.language import LANGUAGES, Language, load_language
+from phrasemill.keyphrase.languages.language import Language, load_language
 from phrasemill.keyphrase.languages.mixed import readable_parts
 from phrasemill.keyphrase.zones import Layout, lay_out
 
@@ -52,10 +53,18 @@ def prepare(documents: Sequence[Document], language: str | None) -> tuple[list[s
     ]
 
 
-def all_groups(documents: Iterable[Document], language: str | None) -> Iterator[Group]:
-    """The groups of a whole corpus, with members numbered from its start."""
+def all_groups(
+    documents: Iterable[Document], language: str | None, left_out: Counter[str] | None = None
+) -> Iterator[Group]:
+    """The groups of a whole corpus, with members numbered from its start.
+
+    Documents that are in no group are counted in `left_out`, by the reason.
+    """
     done = 0
     for batch in document_batches(documents):
-        for group in prepare(batch, language)[1]:
+        codes, groups = prepare(batch, language)
+        if left_out is not None:
+            left_out.update(filter(None, map(why_unread, codes)))
+        for group in groups:
             yield Group(group.language, [done + n for n in group.members], group.layouts)
         done += len(batch)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from phrasemill.keyphrase.parsers.parser import BUILTIN, BUILTIN_GIVES, Annotation
 
 # Raise this whenever code or tables change a result. That makes every tagged document pending.
-RESULTS_VERSION = 1
+RESULTS_VERSION = 2
 OWN_MODEL = "your own "
 """In a signature, this tells a user's model from a shipped one."""
 CONCEPTS = "vocabulary"

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from phrasemill.core.errors import RulesError
 from phrasemill.core.files import as_unicode
+from phrasemill.core.languages import LANGUAGES
 from phrasemill.core.settings import digest_of
 from phrasemill.keyphrase.cleaning import clean
 from phrasemill.keyphrase.keys import key_maker
-from phrasemill.keyphrase.languages.language import LANGUAGES, Language, load_language
+from phrasemill.keyphrase.languages.language import Language, load_language
 from phrasemill.keyphrase.locating import PhraseFinder
 
 MAX_CHARACTERS = 5_000_000

@@ -1,8 +1,9 @@
 """Training, whatever the method."""
 
-import importlib
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
@@ -10,10 +11,12 @@ from phrasemill.core.document import Document, LabelledDocument
 from phrasemill.core.errors import ModelError, OptionError
 from phrasemill.core.options import ExtractionOptions
 from phrasemill.core.reporting import Reporter
-from phrasemill.keyphrase.archive import Archive, Contents, require_replaceable, write_archive
+from phrasemill.keyphrase.archive import Archive, Contents, model_to_replace, write_archive
 from phrasemill.keyphrase.method import Setup
-from phrasemill.keyphrase.methods import resolve
+from phrasemill.keyphrase.methods import import_part, resolve
 from phrasemill.keyphrase.recipes import RECIPES
+
+_LEAST_SHARE_OF_DOCUMENTS = 0.9
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Corpus:
 
     documents: Iterable[Document]
     labelled: Iterable[LabelledDocument]
+    count_unreadable: Callable[[], int] = int
+    """How many records could not be read, once the stream has ended."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,8 @@ class Job:
     corpus: Corpus
     reporter: Reporter
     tune: bool = False
+    left_out: Counter[str] = field(default_factory=Counter)
+    """How many documents the trainer could not learn from, for each reason."""
 
     def labelled_documents(self, limit: int) -> list[LabelledDocument]:
         documents = list(islice(self.corpus.labelled, limit + 1))
@@ -50,9 +57,15 @@ class Trained:
 
 
 def train(
-    options: ExtractionOptions, corpus: Corpus, output: Path, reporter: Reporter, *, tune: bool
+    options: ExtractionOptions,
+    corpus: Corpus,
+    output: Path,
+    reporter: Reporter,
+    *,
+    tune: bool,
+    overwrite: bool = False,
 ) -> Trained:
-    require_replaceable(output)
+    old = model_to_replace(output, overwrite=overwrite)
     # A model of concepts starts afresh, and settings may name the very one that is to be made.
     setup, start = resolve(replace(options, model=None) if options.vocabulary else options)
     trainer = RECIPES[setup.method, setup.preset].trainer
@@ -62,8 +75,33 @@ def train(
         )
     if tune and (setup.method, setup.preset) != ("svm", "paper"):
         raise OptionError("--tune is the grid search of --method svm --preset paper.")
-    module = importlib.import_module(f"{__package__}.{trainer}")
-    trained: Trained = module.train(Job(options, setup, start, corpus, reporter, tune))
+    kind = (setup.method, setup.preset)
+    if old and (old.header.get("method"), old.header.get("preset")) != kind:
+        raise _kept(old, "it is a model of another method")
+    job = Job(options, setup, start, corpus, reporter, tune)
+    try:
+        trained: Trained = import_part(trainer).train(job)
+    finally:
+        for reason, count in job.left_out.most_common():
+            reporter.notice(f"Left out {count:,}: {reason}.")
+    documents = int(trained.figures["documents"])
+    if old and not (start and start.digest == old.digest):
+        _require_no_loss(old, documents, corpus.count_unreadable())
     header, arrays = trained.contents
-    write_archive(output, {**setup.model_header(), **header}, arrays)
-    return trained
+    write_archive(output, {**setup.model_header(), "documents": documents, **header}, arrays)
+    return replace(trained, figures={**trained.figures, "left_out": job.left_out.total()})
+
+
+def _require_no_loss(old: Archive, documents: int, unreadable: int) -> None:
+    """An export that broke off must not cost a good model."""
+    before = old.header.get("documents", math.inf if unreadable else 0)
+    if documents < before and unreadable:
+        raise _kept(old, f"{unreadable:,} of the records for the new one could not be read")
+    if documents < _LEAST_SHARE_OF_DOCUMENTS * before:
+        raise _kept(old, f"it learnt from {before:,} documents, and the new one from {documents:,}")
+
+
+def _kept(old: Archive, reason: str) -> ModelError:
+    return ModelError(
+        f"{old.path} is not replaced: {reason}. Name another --output, or pass --overwrite."
+    )

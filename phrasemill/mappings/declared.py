@@ -1,10 +1,11 @@
 """The three fields that phrasemill adds to a document, whatever the engine."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 from enum import Enum, auto
 
-from phrasemill.core.exact_json import JsonObject
-from phrasemill.core.fields import Fields
+from phrasemill.core.exact_json import JsonObject, loads
+from phrasemill.core.fields import Fields, values_at
 from phrasemill.core.settings import STAMP_PREFIXES
 
 
@@ -33,13 +34,47 @@ class Tags:
         return dict(zip(fields.written, (self.keys, self.detail, self.stamp), strict=True))
 
 
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    """What `ingest` notes in a document's detail, to know its own documents and fields again."""
+
+    export: str = ""
+    """The name given with `--source`, or else a digest of the file's path."""
+    digest: str = ""
+    """Of the record. Empty for a document that has no provenance."""
+    fields: list[str] = field(default_factory=list)
+    agency: str = ""
+    datestamp: str = ""
+
+    @classmethod
+    def of(cls, tags: Tags | None) -> "Provenance":
+        try:
+            return cls(**tags.detail["provenance"]) if tags else cls()
+        except (KeyError, TypeError):
+            return cls()
+
+    def added_to(self, tags: Tags) -> Tags:
+        noted = {"provenance": asdict(self)} if self.digest else {}
+        return replace(tags, detail=tags.detail | noted)
+
+
 def split_source(source: JsonObject, fields: Fields) -> tuple[JsonObject, Tags | None]:
     """Parts the user's fields from ours. With no stamp, a field of our name is the user's."""
     stamp = source.get(fields.stamp)
     if not isinstance(stamp, str) or not stamp.startswith(STAMP_PREFIXES):
         return source, None
     own = {name: value for name, value in source.items() if name not in fields.written}
-    return own, Tags(source.get(fields.keyphrases) or [], source.get(fields.detail) or {}, stamp)
+    keys = [str(key) for key in values_at(source.get(fields.keyphrases), "")]
+    return own, Tags(keys, detail_in(source, fields), stamp)
+
+
+def detail_in(source: JsonObject, fields: Fields) -> JsonObject:
+    """The detail as an object. Solr and enriched files hold it as a string of JSON."""
+    detail = next(values_at(source.get(fields.detail), ""), None)
+    if isinstance(detail, str):
+        with suppress(ValueError):
+            detail = loads(detail)
+    return detail if isinstance(detail, dict) else {}
 
 
 def why_occupied(own_source: JsonObject, fields: Fields) -> str | None:

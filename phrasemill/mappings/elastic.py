@@ -37,3 +37,21 @@ def mapped_fields(mapping: JsonObject, prefix: str = "") -> Iterator[tuple[str, 
             yield from mapped_fields(field, f"{prefix}{name}.")
         else:
             yield prefix + name, field
+
+
+def fields_of_type(mapping: JsonObject, *types: str) -> Iterator[str]:
+    """Their paths, multi-fields included."""
+    for name, field in mapped_fields(mapping):
+        multi_fields = {f"{name}.{sub}": how for sub, how in field.get("fields", {}).items()}
+        yield from (
+            n for n, how in {name: field, **multi_fields}.items() if how.get("type") in types
+        )
+
+
+def semantic_fields(mapping: JsonObject) -> list[str]:
+    """Those whose values the server sends to a model as it indexes them."""
+    return list(fields_of_type(mapping, "semantic_text", "semantic"))
+
+
+def is_data_stream(mapping: JsonObject) -> bool:
+    return bool(mapping.get("_data_stream_timestamp", {}).get("enabled"))

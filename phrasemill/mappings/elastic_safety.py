@@ -8,9 +8,15 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from phrasemill.core.exact_json import JsonObject
-from phrasemill.core.fields import Fields
+from phrasemill.core.fields import Fields, values_at
 from phrasemill.mappings.declared import declared_fields, other_name
-from phrasemill.mappings.elastic import mapped_fields, serves
+from phrasemill.mappings.elastic import (
+    fields_of_type,
+    is_data_stream,
+    mapped_fields,
+    semantic_fields,
+    serves,
+)
 
 _FORBIDDING_SETTINGS = {
     "index.append_only.enabled": "it is append-only",
@@ -21,7 +27,10 @@ _FORBIDDING_SETTINGS = {
     "index.blocks.read_only_allow_delete": "it is read-only, perhaps because its disk is full",
 }
 # Elasticsearch can leave these out of the _source that it returns.
-_HIDDEN_TYPES = ("dense_vector", "sparse_vector", "rank_vectors", "semantic_text")
+_HIDDEN_TYPES = ("dense_vector", "sparse_vector", "rank_vectors")
+_STORING_MODES = ("standard", "lookup")
+# From this index version on, Elasticsearch keeps the results of inference apart from the field.
+_SEMANTIC_FORMAT_VERSION = 8_524_000
 _SECONDS = {"nanos": 1e-9, "micros": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600, "d": 86400}
 MIN_DELETE_MEMORY_SECONDS = 60
 
@@ -37,12 +46,18 @@ def update_risks(mapping: JsonObject, settings: JsonObject, fields: Fields) -> I
         lost = [name for name in names if not _is_kept(name, source)]
         at_risk = _listed(lost or source.get("excludes") or ["any field not under includes"])
         yield f"_source leaves out fields, which an update would destroy: {at_risk}"
-    elif (
-        mode == "synthetic"
-        or settings.get("index.derived_source.enabled") == "true"
-        or (settings.get("index.mode") in ("time_series", "logsdb") and mode != "stored")
-    ):
+    elif mode not in ("", "stored") or settings.get("index.derived_source.enabled") == "true":
         yield f"_source is rebuilt, not stored, so an update could alter {_listed(names)}"
+    index_mode = str(settings.get("index.mode", "standard")).lower()
+    if index_mode not in _STORING_MODES and (index_mode, mode) != ("logsdb", "stored"):
+        yield f"in the index mode {index_mode}, an update is not known to keep _source as it is"
+    if str(mapping.get("subobjects")).lower() == "false":
+        yield f"with `subobjects: false` it cannot map our field {fields.detail}, an object"
+    if copies := _legacy_semantic_copies(mapping, settings):
+        yield (
+            f"copy_to fills {_listed(copies)}, and in its old semantic_text format the server "
+            "rejects our updates; reindex it on Elasticsearch 8.18 or later"
+        )
     for setting, reason in _FORBIDDING_SETTINGS.items():
         if settings.get(setting) == "true":
             yield f"{reason} ({setting})"
@@ -60,16 +75,27 @@ def rewrite_risk(mapping: JsonObject, settings: JsonObject) -> str | None:
     pipeline = settings.get("index.final_pipeline", "_none")
     if pipeline != "_none":
         return f"the final pipeline {pipeline!r} would run again and could change it"
-    hidden = [name for name, field in mapped_fields(mapping) if field.get("type") in _HIDDEN_TYPES]
+    hidden = [*fields_of_type(mapping, *_HIDDEN_TYPES), *semantic_fields(mapping)]
     return f"the vectors in {_listed(hidden)} could be lost" if hidden else None
 
 
-def external_version_risk(mapping: JsonObject, settings: JsonObject) -> str | None:
-    """A reason not to write a document whose version number belongs to another application."""
+def version_keeping_risk(mapping: JsonObject, settings: JsonObject) -> str | None:
+    """A reason not to write a whole document back at the version number that it has."""
+    if is_data_stream(mapping):
+        return "a data stream takes no version numbers"
     memory = re.fullmatch(r"(\d+)\s*([a-z]+)", settings.get("index.gc_deletes", "60s").lower())
     if not memory or int(memory[1]) * _SECONDS.get(memory[2], 0) < MIN_DELETE_MEMORY_SECONDS:
         return "index.gc_deletes is under 60s, so a deleted document could come back"
     return rewrite_risk(mapping, settings)
+
+
+def _legacy_semantic_copies(mapping: JsonObject, settings: JsonObject) -> list[str]:
+    created = int(settings.get("index.version.created", _SEMANTIC_FORMAT_VERSION))
+    is_legacy = settings.get("index.mapping.semantic_text.use_legacy_format") == "true"
+    if not is_legacy and created >= _SEMANTIC_FORMAT_VERSION:
+        return []
+    targets = {target for _, how in mapped_fields(mapping) for target in values_at(how, "copy_to")}
+    return [name for name in semantic_fields(mapping) if name in targets]
 
 
 def _is_kept(name: str, source: JsonObject) -> bool:

@@ -1,5 +1,6 @@
 """A Solr schema, and our fields in one."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,6 +14,11 @@ _PROPERTIES_FOR: dict[Use, JsonObject] = {
     Use.DISPLAY: {"indexed": False, "stored": True, "docValues": False, "multiValued": False},
 }
 STRING_CLASS = "StrField"
+TEXT_CLASS = "TextField"
+CURRENCY_CLASS = "CurrencyFieldType"
+# These index a value as several subfields, such as `price____l_ns`, `box__minX` or `place_0_d`.
+_COMPOUND_CLASSES = (CURRENCY_CLASS, "BBoxField", "PointType")
+_SUBFIELD = re.compile(r"(.+?)(?:___.+|__(?:m(?:in|ax)[XY]|xdl)|_\d_.+)")
 
 
 @dataclass(frozen=True)
@@ -50,9 +56,30 @@ class Schema:
         field = self.field(name) or {}
         return bool(field.get("indexed") or field.get("docValues"))
 
-    def is_vector(self, name: str) -> bool:
-        """No query can ask which documents have one."""
-        return "Vector" in self.classes.get((self.field(name) or {}).get("type", ""), "")
+    def class_of(self, name: str) -> str:
+        return self.classes.get((self.field(name) or {}).get("type", ""), "")
+
+    def parent_of(self, name: str) -> str | None:
+        """The compound field that Solr makes this subfield from."""
+        subfield = _SUBFIELD.fullmatch(name)
+        return subfield[1] if subfield and self.class_of(subfield[1]) in _COMPOUND_CLASSES else None
+
+    def can_find_values(self, name: str) -> bool:
+        """Whether `name:*` works. Solr answers it with an error for vectors and compound fields."""
+        kind = self.class_of(name)
+        is_special = "Vector" in kind or kind in _COMPOUND_CLASSES or self.parent_of(name)
+        return self.is_searchable(name) and not is_special
+
+    def copies_of(self, name: str) -> Iterator[str]:
+        """The targets that copyField gives this field's values to."""
+        for copy in self.copy_fields:
+            if matches(copy["source"], name):
+                start, star, end = copy["source"].partition("*")
+                stem = name.removeprefix(start).removesuffix(end) if star else name
+                yield copy["dest"].replace("*", stem)
+
+    def searchable_copies_of(self, name: str) -> list[str]:
+        return list(filter(self.is_searchable, self.copies_of(name)))
 
     def copies_into(self, name: str) -> Iterator[Copy]:
         for copy in self.copy_fields:
@@ -90,8 +117,8 @@ def serves(schema: Schema, name: str, use: Use) -> bool:
     field = schema.field(name)
     if field is None or not schema.is_returned(name) or any(schema.copies_into(name)):
         return False
-    kind = schema.classes[field["type"]]
+    kind = schema.class_of(name)
     if use is Use.DISPLAY:
-        return kind in (STRING_CLASS, "TextField")
+        return kind in (STRING_CLASS, TEXT_CLASS)
     holds_enough = use is not Use.FACET or field.get("multiValued", False)
     return kind == STRING_CLASS and schema.is_searchable(name) and holds_enough

@@ -1,10 +1,11 @@
 """Says what an atomic update would destroy. Solr rebuilds the document from what it can return."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 
 from phrasemill.core.exact_json import JsonObject
-from phrasemill.core.fields import values_at
-from phrasemill.mappings.solr import Schema, matches
+from phrasemill.core.fields import Fields, values_at
+from phrasemill.mappings.solr import CURRENCY_CLASS, TEXT_CLASS, Schema, matches
 
 SOLRS_OWN_FIELDS = ("_version_", "_root_", "_nest_path_", "_nest_parent_")
 OWN_CHAIN = "phrasemill"
@@ -25,6 +26,8 @@ def unreturned_fields(
     for name in names:
         if name in SOLRS_OWN_FIELDS or schema.is_returned(name) or not schema.is_searchable(name):
             continue
+        if schema.parent_of(name):  # rebuilt from its parent, which is judged itself
+            continue
         sources = [copy.pattern for copy in schema.copies_into(name)]
         # A schemaless core makes a `*_str` copy of each text field by itself.
         is_pure = name in pure_copies or sources == [name.removesuffix("_str")]
@@ -33,13 +36,25 @@ def unreturned_fields(
 
 
 def doubled_fields(schema: Schema, names: Iterable[str]) -> Iterator[str]:
-    """Solr does not know a wildcard's target for one, so it keeps the copy and copies again."""
+    """Those that an update keeps and also makes again: a wildcard's targets, and subfields."""
     wildcards = [copy["dest"] for copy in schema.copy_fields if "*" in copy["dest"]]
     for name in names:
-        if any(matches(pattern, name) for pattern in wildcards) and (schema.field(name) or {}).get(
-            "stored"
-        ):
+        if parent := schema.parent_of(name):
+            if schema.is_returned(name) and schema.class_of(parent) != CURRENCY_CLASS:
+                yield name
+        elif (schema.field(name) or {}).get("stored") and any(matches(p, name) for p in wildcards):
             yield name
+
+
+def leak_risks(schema: Schema, fields: Fields) -> Iterator[str]:
+    """Where copyField would show our bookkeeping even when it is written as blanks."""
+    for name in (fields.detail, fields.stamp):
+        for target in schema.searchable_copies_of(name):
+            if schema.class_of(target) != TEXT_CLASS:
+                yield (
+                    f"copyField would put the whole of our field {name} in {target}; narrow that "
+                    "copyField, or give the field a name that it does not match"
+                )
 
 
 def fed_targets(schema: Schema, documents: Iterable[JsonObject]) -> set[str]:
@@ -50,15 +65,24 @@ def fed_targets(schema: Schema, documents: Iterable[JsonObject]) -> set[str]:
         copies = list(schema.copies_into(name))
         for document in documents if copies else ():
             copied = {
-                str(value)[: copy.most_characters]
+                _as_held(str(value)[: copy.most_characters], schema.class_of(name))
                 for copy in copies
                 for source in document
                 if source != name and matches(copy.pattern, source)
                 for value in values_at(document[source], "")
             }
-            if any(str(value) not in copied for value in values_at(document.get(name), "")):
+            held = values_at(document.get(name), "")
+            if any(_as_held(str(value), schema.class_of(name)) not in copied for value in held):
                 fed.add(name)
     return fed
+
+
+def _as_held(value: str, field_class: str) -> str | float:
+    """A target writes a copy in its own way: 92 as `92.0`, or as `92.0,USD`."""
+    if field_class.startswith((CURRENCY_CLASS, "Double", "Float")):
+        with suppress(ValueError):
+            return float(value.partition(",")[0])
+    return value
 
 
 def update_parameters(config: JsonObject, parameter_set: JsonObject) -> dict[str, str]:

@@ -21,6 +21,8 @@ class Access:
     public: bool = False
 
     def __post_init__(self) -> None:
+        if self.token == "":
+            raise OptionError("The token is empty, which would let anyone in. Give one, or none.")
         if self.token and not re.fullmatch(r"[!-~]+", self.token):
             raise OptionError("The token has a space or other stray character in it.")
         if not (is_loopback(self.host) or self.token or self.public):

@@ -49,6 +49,9 @@ class Progress:
     tagged: int
     pending: int
     failed: int
+    without_tags: int | None = None
+    why_without_tags: dict[str, int] | None = None
+    unchecked: int | None = None
 
 
 @dataclass(frozen=True)
@@ -90,11 +93,10 @@ def extract(extraction: TheExtraction, given: Text) -> Extracted:
     return Extracted(found.language, phrases)
 
 
-@router.get("/api/status")
+@router.get("/api/status", response_model_exclude_none=True)
 def status(collection: TheCollection) -> Progress:
     """How many documents are tagged, pending and failed."""
-    counts = collection.status().counts
-    return Progress(counts.documents, counts.tagged, counts.pending, counts.failed)
+    return Progress(**collection.report().status.to_json())
 
 
 @router.get(HEALTH_PATH)

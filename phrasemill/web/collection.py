@@ -1,5 +1,6 @@
 """An index as readers see it: only the chosen fields, and nothing that writes."""
 
+import threading
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,20 +8,23 @@ from typing import Any
 
 from phrasemill.core.errors import OptionError
 from phrasemill.core.options import MAX_TOP
-from phrasemill.index.protocol import Counts, Index, recorded_fields
+from phrasemill.core.reporting import Silent
+from phrasemill.index.protocol import Index, recorded_fields
 from phrasemill.index.query import Query
 from phrasemill.index.searching import Found, Listing, Results, Searcher, View
 from phrasemill.web.choices import Choices
 from phrasemill.web.clouds import Cloud, facets_needed, make_cloud
+from phrasemill.workers.status import Status, status_of
 
 DOCUMENT_CHARACTERS = 300_000
 RELATED = 5
 _SCHEMA_SECONDS = 30
+_QUICK_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class Status:
-    counts: Counts
+class Report:
+    status: Status
     extraction: dict[str, str]
     unpublished: str | None
 
@@ -30,7 +34,9 @@ class Collection:
         self._index = index
         self.metadata_fields = tuple(dict.fromkeys(filter(None, metadata_fields)))
         self._searcher: Searcher | None = None
-        self._expiry = 0.0
+        self._expiry = self._report_expiry = 0.0
+        self._report: Report
+        self._reporting = threading.Lock()
 
     @property
     def searcher(self) -> Searcher:
@@ -68,10 +74,17 @@ class Collection:
         hits = self.searcher.browse(query, View()).hits
         return [hit for hit in hits if hit.id != document.id][:RELATED]
 
-    def status(self) -> Status:
-        settings = self._index.settings()
-        extraction = dict(settings.extraction) if settings else {}
-        return Status(self._index.counts(settings), extraction, self._index.unpublished())
+    def report(self) -> Report:
+        """It may read every document, so a slow one is kept for ten times as long as it took."""
+        with self._reporting:
+            if (began := time.monotonic()) >= self._report_expiry:
+                index, settings = self._index, self._index.settings()
+                extraction = dict(settings.extraction) if settings else {}
+                status = status_of(index, Silent(), verify=False)
+                self._report = Report(status, extraction, index.unpublished())
+                seconds = time.monotonic() - began
+                self._report_expiry = began + 10 * seconds * (seconds > _QUICK_SECONDS)
+            return self._report
 
     def _require_offered(self, names: Iterable[str]) -> None:
         for name in names:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -80,8 +79,7 @@ class Extractors:
 
 def _labelled(concept: Keyphrase, vocabulary: Vocabulary, language: str) -> Keyphrase:
     thesaurus = vocabulary.thesaurus
-    numbers = range(len(thesaurus))
-    number = bisect_left(numbers, concept.uri or "", key=thesaurus.uris.__getitem__)
+    number = thesaurus.number_of(concept.uri or "")
     return replace(concept, key=thesaurus.preferred_label(number, language))
 
 

@@ -138,7 +138,7 @@ def try_text(extraction: TheExtraction, form: Form) -> Response:
 
 @router.get("/status")
 def status(collection: TheCollection) -> Response:
-    return render("status", status=collection.status())
+    return render("status", report=collection.report())
 
 
 @router.get("/docs")

@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections import deque
+from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from phrasemill.web.clouds import Cloud, Tag
 
+_TITLE = "Machine-made keyphrases of"
 _WIDTH = 1000
 _MARGIN = 24
 _GAP = 20
@@ -17,7 +19,7 @@ _NOT_IN_XML = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def draw(cloud: Cloud) -> str:
     root = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "role": "img"})
-    SubElement(root, "title").text = f"Machine-made keyphrases of {cloud.total:,} documents"
+    SubElement(root, "title").text = f"{_TITLE} {cloud.total:,} documents"
     SubElement(root, "rect", width="100%", height="100%", fill="#fff")
     style = {"font-family": "Helvetica, Arial, sans-serif", "text-anchor": "middle"}
     group = SubElement(root, "g", style)
@@ -41,6 +43,12 @@ def draw(cloud: Cloud) -> str:
         "viewBox": f"0 0 {_WIDTH} {height}",
     }
     return tostring(root, encoding="unicode") + "\n"
+
+
+def is_cloud(path: Path) -> bool:
+    """Whether the file begins as `draw` begins it. One that an editor has saved does not."""
+    with path.open("rb") as file:
+        return bool(re.match(f"<svg [^<]*><title>{_TITLE} ".encode(), file.read(300)))
 
 
 def _rows(tags: list[Tag]) -> deque[deque[Tag]]:

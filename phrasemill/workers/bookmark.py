@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 
+from phrasemill.core.exact_json import JsonObject
 from phrasemill.core.files import cache_folder, replacing
 from phrasemill.core.settings import digest_of
 from phrasemill.core.urls import without_secrets
@@ -18,6 +19,8 @@ class Bookmark:
     position: Position
     time: float
     """Whatever searches showed at this time has been tagged."""
+    settings: JsonObject | None = None
+    """Those that were recorded, for when a new index takes the name and has none."""
 
 
 class Shelf:

@@ -7,18 +7,22 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from phrasemill import __version__
 from phrasemill.core.document import Document, Extraction
 from phrasemill.core.errors import DocumentError, OptionError, PhrasemillError
+from phrasemill.core.exact_json import dumps
 from phrasemill.core.files import replacing
 from phrasemill.core.options import ExtractionOptions
 from phrasemill.core.problem import Problem
+from phrasemill.core.reporting import Silent
 from phrasemill.core.settings import Settings
 from phrasemill.index.protocol import StoredDocument
+from phrasemill.ingest.coverage import Coverage
+from phrasemill.ingest.entry import BadEntry
 from phrasemill.ingest.files import STANDARD_INPUT, name_of, size_on_disk
 from phrasemill.ingest.formats import FORMATS, Format
 from phrasemill.ingest.input_file import InputFile, is_gzip, open_file
@@ -31,8 +35,8 @@ from phrasemill.workers.extraction import extract_records
 from phrasemill.workers.tags import tags_of
 
 STANDARD_OUTPUT = Path("-")
-# An 883's $a, or the detail field in JSON or in a cell.
-_OUR_MARK = re.compile(r'(?:\x1fa|"a">)phrasemill \d|"tool"+:"+phrasemill"')
+# An 883's $a, or a stamp.
+_OUR_MARK = re.compile(r'(?:\x1fa|"a">)phrasemill \d|done:[\da-f]{16}:[\da-f]{16}')
 _NO_RECORD = Record("", {}, Document(), "")
 
 
@@ -52,25 +56,46 @@ class Enrichment:
                 kind = self.reader.format_of(file)
                 if kind.pieces is None:
                     raise DocumentError("enrich takes JSON Lines, CSV, TSV, MARC or MARCXML")
+                coverage = None
                 if output != STANDARD_OUTPUT:
                     _require_same_format(path, output, kind)
                     _require_replaceable(path, output, overwrite)
+                    coverage = None if overwrite else self._coverage_of(output)
                 with _writing(output) as target:
-                    return self._copy(file, kind.pieces(file, self.reader.names), target)
+                    return self._copy(file, kind.pieces(file, self.reader.names), target, coverage)
         except DocumentError as error:
             kept = "" if output == STANDARD_OUTPUT else " Nothing was written."
             raise PhrasemillError(f"{name_of(path)}: {error}.{kept}") from error
 
-    def _copy(self, file: InputFile, pieces: Iterator[Piece], target: Any) -> int:
-        settings = Settings(self.reader.fields, Extractor.of(self.options).signature)
+    def _coverage_of(self, output: Path) -> Coverage | None:
+        """None if there is nothing in the output to lose."""
+        if not size_on_disk(output):
+            return None
+        with open_file(output) as file:
+            if not _has_our_mark(file):
+                return None
+        earlier = replace(self.reader, reporter=Silent()).records([output])
+        return Coverage(earlier, self.reader.fields)
+
+    def _copy(
+        self, file: InputFile, pieces: Iterator[Piece], target: Any, coverage: Coverage | None
+    ) -> int:
+        extractor = Extractor.of(self.options)
+        settings = Settings(self.reader.fields, extractor.signature)
         encoder = codecs.getincrementalencoder(file.encoding)("surrogateescape")
         waiting: deque[Piece] = deque()
 
         def records() -> Iterator[Record]:
             # Every piece takes a turn, so that the order holds and none of them pile up.
+            ends_badly = False
             for piece, record in self.reader.paired(file, pieces):
                 waiting.append(piece)
+                ends_badly = isinstance(piece.found, BadEntry) if piece.found else ends_badly
+                if coverage and record:
+                    coverage.add(record)
                 yield record or _NO_RECORD
+            if coverage and (shortfall := coverage.shortfall(ends_badly=ends_badly)):
+                raise DocumentError(f"{shortfall}; --overwrite replaces the output all the same")
 
         def write(content: str | bytes) -> None:
             try:
@@ -86,7 +111,7 @@ class Enrichment:
             piece = waiting.popleft()
             if record is not _NO_RECORD and piece.tagged:
                 try:
-                    write(piece.tagged(self._tagging(record, found, settings)))
+                    write(piece.tagged(self._tagging(record, found, settings, extractor)))
                     tagged += 1
                     continue
                 except DocumentError as error:
@@ -95,7 +120,11 @@ class Enrichment:
         return tagged
 
     def _tagging(
-        self, record: Record, found: Extraction | DocumentError, settings: Settings
+        self,
+        record: Record,
+        found: Extraction | DocumentError,
+        settings: Settings,
+        extractor: Extractor,
     ) -> Tagging:
         if isinstance(found, DocumentError):
             raise found
@@ -103,14 +132,11 @@ class Enrichment:
         if cause := why_occupied(own, settings.fields):
             raise DocumentError(cause)
         tags = tags_of(StoredDocument(record.document.id, own, None), found, settings)
-        values = tags.to_source(settings.fields)
-        return Tagging(
-            found.keyphrases,
-            values,
-            __version__,
-            self.subject_source,
-            bool(self.options.vocabulary),
-        )
+        # Solr takes no object for a value, and our mapping for the others takes a string too.
+        values = tags.to_source(settings.fields) | {settings.fields.detail: dumps(tags.detail)}
+        vocabulary = extractor.vocabulary
+        heading_of = vocabulary.thesaurus.heading if vocabulary else None
+        return Tagging(found.keyphrases, values, __version__, self.subject_source, heading_of)
 
 
 def _require_same_format(path: Path, output: Path, kind: Format) -> None:
@@ -143,11 +169,13 @@ def _require_replaceable(path: Path, output: Path, overwrite: bool) -> None:
 def _is_empty_or_ours(path: Path) -> bool:
     try:
         with open_file(path) as file:
-            return not file.head or bool(
-                _OUR_MARK.search(file.head.decode(file.encoding, "replace"))
-            )
+            return not file.head or _has_our_mark(file)
     except DocumentError:
         return False
+
+
+def _has_our_mark(file: InputFile) -> bool:
+    return bool(_OUR_MARK.search(file.head.decode(file.encoding, "replace")))
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from prometheus_client.registry import Collector
 
 from phrasemill.core.errors import PhrasemillError, WorkerError
 from phrasemill.core.problem import Problem
+from phrasemill.core.reporting import Silent
 from phrasemill.workers.tasks import Outcome
 
 _RESULTS = ("written", "unchanged", "conflict", "failed")
@@ -18,13 +19,7 @@ _RESULTS = ("written", "unchanged", "conflict", "failed")
 logger = logging.getLogger("phrasemill")
 
 
-class LogReporter:
-    def begin(self, activity: str, total: int | None) -> None:
-        pass
-
-    def advance(self, amount: int, *, documents: int) -> None:
-        pass
-
+class LogReporter(Silent):
     def notice(self, message: str) -> None:
         logger.warning("%s", message, extra={"facts": {"event": "notice"}})
 

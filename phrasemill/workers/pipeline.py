@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 
 from phrasemill.core.errors import MissingIndexError
@@ -21,7 +21,7 @@ from phrasemill.workers.preview import Preview, preview
 from phrasemill.workers.reindexing import Plan, Summary, reindex
 from phrasemill.workers.runners import Runner, Workforce
 from phrasemill.workers.sandbox import Sandbox
-from phrasemill.workers.storing import Stored, store
+from phrasemill.workers.storing import Loader, Stored
 from phrasemill.workers.tags import Extract
 from phrasemill.workers.tasks import Action
 
@@ -73,22 +73,26 @@ class Pipeline:
                 self.reporter.problem(Problem(index.name, "some documents still have tags"))
             return summary
 
-    def ingest(self, read: Callable[[Fields], Iterable[Record]]) -> tuple[int, Summary]:
-        """Stores what `read` yields and tags it. Returns how many were stored, and the rest."""
+    def ingest(
+        self, read: Callable[[Fields], Iterable[Record]], *, replaces_others: bool = False
+    ) -> tuple[Stored, Summary]:
+        """Stores what `read` yields and tags it."""
         with closing(self.location.open()) as index, self.runner() as runner:
             signature = self.signature
             records = iter(read(self.choice.over(_fields_so_far(index))))
             # A mistyped path must not create an index, or change the settings of one.
             if not (first := list(islice(records, 1))):
-                return 0, Summary()
+                return Stored(), Summary()
             index.create()
             settings = setup.checked_settings(
                 index, self.choice, signature, self.reporter, for_new_documents=True
             )
             with setup.adopting(index, settings, self.reporter):
-                stored, summary = self._store(index, settings, chain(first, records), runner)
+                stored, summary = self._store(
+                    index, settings, chain(first, records), runner, replaces_others
+                )
             summary.up_to_date += stored.up_to_date
-            return stored.written, summary
+            return stored, summary
 
     @cached_property
     def signature(self) -> dict[str, str]:
@@ -101,14 +105,27 @@ class Pipeline:
         return setup.checked_settings(index, self.choice, self.signature, self.reporter)
 
     def _store(
-        self, index: Index, settings: Settings, records: Iterable[Record], runner: Runner
+        self,
+        index: Index,
+        settings: Settings,
+        records: Iterable[Record],
+        runner: Runner,
+        replaces_others: bool,
     ) -> tuple[Stored, Summary]:
+        loader = partial(
+            Loader,
+            index,
+            settings,
+            self.reporter,
+            has_other_writers=self.location.is_server,
+            replaces_others=replaces_others,
+        )
         if index.needs_commits:  # workers could not find them, so they go in with their tags
-            stored = store(index, records, settings, self.reporter, self._extract())
+            stored = loader(self._extract()).load(records)
             self._publish(index)
             return stored, Summary(written=stored.tagged)
         before = index.sweep().end
-        stored = store(index, records, settings, self.reporter)
+        stored = loader(None).load(records)
         return stored, self._run(index, settings, Plan(), runner, before)
 
     def _extract(self) -> Extract:

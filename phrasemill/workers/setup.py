@@ -20,10 +20,12 @@ def checked_settings(
     reporter: Reporter,
     *,
     for_new_documents: bool = False,
+    inherited: Fields | None = None,
 ) -> Settings:
-    """Changes nothing. Fields that the user did not name stay as the index has them recorded."""
+    """Changes nothing. Fields that the user did not name are as recorded, or else inherited."""
     recorded = index.settings()
-    settings = Settings(choice.over(recorded.fields if recorded else Fields()), extraction)
+    unnamed = recorded.fields if recorded else inherited or Fields()
+    settings = Settings(choice.over(unnamed), extraction)
     # There, new documents are stored with their tags, and nothing is updated.
     if not (for_new_documents and index.needs_commits):
         index.require_safe(settings.fields)
@@ -82,12 +84,16 @@ def _names_file(settings: Settings, option: str) -> bool:
 
 
 def join(
-    index: Index, choice: FieldChoice, extraction: Mapping[str, str], reporter: Reporter
+    index: Index,
+    choice: FieldChoice,
+    extraction: Mapping[str, str],
+    reporter: Reporter,
+    inherited: Fields | None = None,
 ) -> Settings:
     """Never replaces recorded settings, or a restart with old options would undo new tags."""
     if recorded := index.settings():
         require_settings(index.name, Settings(choice.over(recorded.fields), extraction), recorded)
-    settings = checked_settings(index, choice, extraction, reporter)
+    settings = checked_settings(index, choice, extraction, reporter, inherited=inherited)
     index.prepare(settings)
     return settings
 

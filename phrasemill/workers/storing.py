@@ -1,19 +1,26 @@
-"""Puts records into an index, replacing those that have changed."""
+"""Puts records into an index and takes deleted ones out, but never in place of a different one."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from phrasemill.core.batching import batches
-from phrasemill.core.exact_json import dumps
+from phrasemill.core.exact_json import JsonObject, dumps
 from phrasemill.core.problem import Problem
 from phrasemill.core.reporting import Reporter
 from phrasemill.core.settings import OUTDATED_STAMP, Settings, digest_of
-from phrasemill.index.protocol import PAGE_CHARACTERS, Index, Rejected, StoredDocument
+from phrasemill.index.protocol import PAGE_CHARACTERS, Index, Rejected, StoredDocument, Write
+from phrasemill.ingest.entry import METADATA_FIELDS, Header
+from phrasemill.ingest.matching import is_same_work
 from phrasemill.ingest.reader import Record
-from phrasemill.mappings.declared import Tags, split_source, why_occupied
+from phrasemill.mappings.declared import Provenance, Tags, split_source, why_occupied
 from phrasemill.workers.tags import Extract, tags_for
 
 _BATCH_DOCUMENTS = 500
+_ATTEMPTS = 4
+_WAYS_ON = "--source NAME keeps both, and --replace replaces it"
+_OUTDATED = "Records left out because a newer version, or their deletion, was there already"
+_REWRITTEN = "Records taken as rewritten, since the same file had given their ids before"
 
 
 @dataclass
@@ -22,85 +29,290 @@ class Stored:
     up_to_date: int = 0
     """These needed no new tags, and no worker will meet them."""
     tagged: int = 0
+    deleted: int = 0
 
 
-def store(
-    index: Index,
-    records: Iterable[Record],
-    settings: Settings,
-    reporter: Reporter,
-    extract: Extract | None = None,
-) -> Stored:
-    """With `extract`, each document is stored with its tags."""
-    stored = Stored()
-    for batch in batches(
-        _storable(records, settings, reporter),
-        size_of=lambda record: len(dumps(record.source)),
-        max_items=_BATCH_DOCUMENTS,
-        max_size=PAGE_CHARACTERS,
-    ):
-        changes = _changes(index, batch, settings)
-        stored.up_to_date += len(batch) - len(changes)
-        documents = [document for _, document in changes]
-        fresh = _fresh_tags(documents, settings, extract) if extract else {}
-        results = index.store(
-            [replace(d, tags=fresh.get(d.id, d.tags)) for d in documents], settings
-        )
-        for (record, document), result in zip(changes, results, strict=True):
-            if isinstance(result, Rejected):
-                reporter.problem(Problem(record.where, result.cause))
+@dataclass(frozen=True, slots=True)
+class _Arrival:
+    record: Record
+    digest: str
+    is_repeat: bool
+    """Whether an earlier record of this run had its id."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Seen:
+    digest: str
+    where: str
+    header: Header
+
+
+class Loader:
+    """One run of `ingest`. With `extract`, each document is stored with its tags."""
+
+    def __init__(
+        self,
+        index: Index,
+        settings: Settings,
+        reporter: Reporter,
+        extract: Extract | None,
+        *,
+        has_other_writers: bool,
+        replaces_others: bool,
+    ) -> None:
+        self._index, self._settings, self._fields = index, settings, settings.fields
+        self._reporter, self._extract = reporter, extract
+        self._has_other_writers, self._replaces_others = has_other_writers, replaces_others
+        self._seen: dict[str, _Seen] = {}
+        self._remarks: Counter[str] = Counter()
+        self._stored = Stored()
+
+    def load(self, records: Iterable[Record]) -> Stored:
+        for batch in batches(
+            self._arrivals(records),
+            size_of=lambda arrival: len(dumps(arrival.record.source)),
+            max_items=_BATCH_DOCUMENTS,
+            max_size=PAGE_CHARACTERS,
+        ):
+            for distinct in self._one_for_each_id(batch):
+                self._settle(distinct)
+        for remark, count in self._remarks.items():
+            self._reporter.notice(f"{remark}: {count:,}.")
+        return self._stored
+
+    def _arrivals(self, records: Iterable[Record]) -> Iterator[_Arrival]:
+        """Leaves out what this run's own earlier records rule out."""
+        for record in records:
+            # An export of a tagged index has our fields in it. They are made afresh.
+            source, _ = split_source(record.source, self._fields)
+            if cause := why_occupied(source, self._fields):
+                self._report(record, cause)
                 continue
-            stored.written += 1
-            if document.id not in fresh:
-                stored.up_to_date += bool(extract)
-            elif cause := fresh[document.id].detail["error"]:
-                reporter.problem(Problem(record.where, cause))
+            now = _Seen(digest_of(source), record.where, record.header)
+            earlier = self._seen.get(record.document.id)
+            if earlier is None or self._may_follow(earlier, now, record):
+                if earlier is None or not _is_older(now.header, earlier.header.datestamp):
+                    self._seen[record.document.id] = now
+                yield _Arrival(replace(record, source=source), now.digest, earlier is not None)
+
+    def _may_follow(self, earlier: _Seen, now: _Seen, record: Record) -> bool:
+        old, new = earlier.header, now.header
+        if (earlier.digest, old) == (now.digest, new):
+            return False
+        if old.is_deleted and not new.is_deleted:
+            is_back = _is_older(old, new.datestamp) or _differ(old.agency, new.agency)
+            self._remarks.update([_OUTDATED] * (not is_back))
+            return is_back
+        if new.is_deleted or _differ(old.datestamp, new.datestamp) or self._replaces_others:
+            return True
+        self._report(
+            record,
+            f"the id {record.id!r} belongs to a different record ({earlier.where}); {_WAYS_ON}",
+        )
+        return False
+
+    def _one_for_each_id(self, batch: list[_Arrival]) -> Iterator[list[_Arrival]]:
+        """Of two versions the newer goes in. A different record waits, to meet the stored one."""
+        while batch:
+            now: dict[str, _Arrival] = {}
+            later = []
+            for arrival in batch:
+                record = arrival.record
+                first = now.setdefault(record.document.id, arrival).record
+                if first is record:
+                    continue
+                if not self._is_version_of(record, first.source, first.header.agency):
+                    later.append(arrival)
+                    continue
+                self._remarks[_OUTDATED] += 1
+                if not _is_older(record.header, first.header.datestamp):
+                    now[record.document.id] = arrival
+            yield list(now.values())
+            batch = later
+
+    def _settle(self, batch: list[_Arrival]) -> None:
+        """Looks again at any document that someone else wrote between our look and our write."""
+        for _ in range(_ATTEMPTS):
+            ids = [arrival.record.document.id for arrival in batch]
+            existing = {stored.id: stored for stored in self._index.get(ids, self._fields)}
+            if not (batch := self._write(list(self._changes(batch, existing)))):
+                return
+        for record in (arrival.record for arrival in batch):
+            self._report(
+                record,
+                f"the document {record.id!r} keeps changing; run this again"
+                if record.document.id in existing
+                else f"the id {record.id!r} belongs to a document that {self._index.name} does "
+                "not show, such as one outside an alias's filter; --source NAME keeps both",
+            )
+
+    def _changes(
+        self, batch: list[_Arrival], existing: dict[str, StoredDocument]
+    ) -> Iterator[tuple[_Arrival, StoredDocument]]:
+        """Each record that calls for a write, with the document to store or to delete."""
+        pairs = [(arrival, existing.get(arrival.record.document.id)) for arrival in batch]
+        different = self._different([(arrival, old) for arrival, old in pairs if old])
+        for arrival, old in pairs:
+            record = arrival.record
+            if old is None:
+                if not record.header.is_deleted:
+                    yield arrival, self._document(arrival, None, {})
+                continue
+            is_same = old.id not in different
+            if is_same and self._is_outdated(record, old):
+                self._remarks[_OUTDATED] += 1
+                continue
+            cause = self._why_foreign(record, old) if is_same else "a different record"
+            if cause and not self._replaces_others:
+                title = self._fields.title_of(old.source)[:60]
+                cause += f" ({title!r})" * bool(title)
+                ways_on = "--replace deletes it" if record.header.is_deleted else _WAYS_ON
+                self._report(record, f"the id {record.id!r} belongs to {cause}; {ways_on}")
+            elif record.header.is_deleted:
+                yield arrival, old
             else:
-                stored.tagged += 1
-    return stored
+                new = self._document(arrival, old, {} if cause else self._added_by_others(old))
+                if self._needs_writing(old, new):
+                    yield arrival, new
+                else:
+                    self._stored.up_to_date += 1
 
+    def _different(self, pairs: Sequence[tuple[_Arrival, StoredDocument]]) -> set[str]:
+        """The ids under which the index has another record than the one that has come."""
+        unlike, rewritten, recognised = set(), set(), 0
+        for arrival, old in pairs:
+            record, known = arrival.record, _provenance(old)
+            is_same_file = record.export == known.export != "" and not arrival.is_repeat
+            if (
+                arrival.digest == known.digest and record.header.agency == known.agency
+            ) or self._is_version_of(record, old.source, known.agency):
+                recognised += is_same_file
+            elif is_same_file and not _differ(record.header.agency, known.agency):
+                rewritten.add(old.id)
+            else:
+                unlike.add(old.id)
+        # A file may have a record rewritten. If most are, another export has taken its name.
+        if len(rewritten) > max(1, recognised):
+            return unlike | rewritten
+        self._remarks.update([_REWRITTEN] * len(rewritten))
+        return unlike
 
-def _fresh_tags(
-    documents: Sequence[StoredDocument], settings: Settings, extract: Extract
-) -> dict[str, Tags]:
-    due = [document for document in documents if document.state(settings) == "pending"]
-    return dict(
-        zip((document.id for document in due), tags_for(due, settings, extract), strict=True)
-    )
+    def _is_version_of(self, record: Record, source: JsonObject, agency: str) -> bool:
+        header = record.header
+        if header.has_unique_id:
+            return True
+        if _differ(header.agency, agency):
+            return False
+        is_bare_deletion = header.is_deleted and not record.document.size
+        return is_bare_deletion or is_same_work(source, record.source, self._fields)
 
+    def _is_outdated(self, record: Record, old: StoredDocument) -> bool:
+        """`--replace` goes back to an older export, but not to the older of its own versions."""
+        newest = self._seen[record.document.id].header.datestamp
+        return _is_older(record.header, _provenance(old).datestamp) and (
+            not self._replaces_others or _is_older(record.header, newest)
+        )
 
-def _storable(
-    records: Iterable[Record], settings: Settings, reporter: Reporter
-) -> Iterator[Record]:
-    seen: dict[str, tuple[str, str]] = {}
-    for record in records:
-        # An export of a tagged index has our fields in it. They are made afresh.
-        source, _ = split_source(record.source, settings.fields)
-        digest = digest_of(source)
-        if cause := why_occupied(source, settings.fields):
-            reporter.problem(Problem(record.where, cause))
-        elif (earlier := seen.get(record.document.id)) is None:
-            seen[record.document.id] = (digest, record.where)
-            yield replace(record, source=source)
-        elif earlier[0] != digest:
-            cause = f"the id {record.id!r} belongs to a different record ({earlier[1]})"
-            reporter.problem(Problem(record.where, cause))
+    def _why_foreign(self, record: Record, old: StoredDocument) -> str | None:
+        """Says so if writing would cost another application a value of its own."""
+        if not self._has_other_writers:
+            return None
+        new, known = self._index.as_stored(old.id, record.source), _provenance(old)
+        ours = {*new, *known.fields}
+        if record.header.is_deleted:
+            ours |= {*self._fields.read, *METADATA_FIELDS}
+        at_risk = set(old.withheld) - ours
+        is_equal = all(
+            old.source.get(n) == value for n, value in new.items() if n not in old.withheld
+        )
+        if not known.digest and (record.header.is_deleted or not is_equal):
+            # With tags but no provenance, it may be from an `ingest` that recorded none.
+            if old.tags is None:
+                return "another application's document"
+            at_risk |= old.source.keys() - ours
+        if at_risk:
+            return f"a document with fields that it would lose: {', '.join(sorted(at_risk)[:10])}"
+        return None
 
+    def _added_by_others(self, old: StoredDocument) -> JsonObject:
+        ours = _provenance(old).fields if self._has_other_writers else old.source
+        return {name: value for name, value in old.source.items() if name not in ours}
 
-def _changes(
-    index: Index, batch: Sequence[Record], settings: Settings
-) -> list[tuple[Record, StoredDocument]]:
-    ids = [record.document.id for record in batch]
-    existing = {stored.id: stored for stored in index.get(ids, settings.fields)}
-    changes = []
-    for record in batch:
-        old = existing.get(record.document.id)
-        source = index.as_stored(record.document.id, record.source)
-        new = StoredDocument(record.document.id, source, old.tags if old else None)
-        if new.tags and new.state(settings) == "pending":
+    def _document(
+        self, arrival: _Arrival, old: StoredDocument | None, kept: JsonObject
+    ) -> StoredDocument:
+        record, header = arrival.record, arrival.record.header
+        source = self._index.as_stored(record.document.id, record.source)
+        provenance = Provenance(
+            record.export, arrival.digest, list(source), header.agency, header.datestamp
+        )
+        source = source | {name: value for name, value in kept.items() if name not in source}
+        tags = provenance.added_to(old.tags if old and old.tags else Tags([], {}, OUTDATED_STAMP))
+        if self._settings.state_of(tags.stamp, source) == "pending":
             # The old tags stay until the new ones land, but must not count as done.
-            new = replace(new, tags=replace(new.tags, stamp=OUTDATED_STAMP))
+            tags = replace(tags, stamp=OUTDATED_STAMP)
+        return StoredDocument(record.document.id, source, tags, old.version if old else None)
+
+    def _needs_writing(self, old: StoredDocument, new: StoredDocument) -> bool:
         # A pending document is stored again even if equal, which brings it into the next sweep.
-        if old is None or old.source != new.source or new.state(settings) == "pending":
-            changes.append((record, new))
-    return changes
+        if old.source != new.source or new.state(self._settings) == "pending":
+            return True
+        # A new name for the file is no reason to write every document.
+        return replace(_provenance(old), export="") != replace(_provenance(new), export="")
+
+    def _write(self, changes: Sequence[tuple[_Arrival, StoredDocument]]) -> list[_Arrival]:
+        """Returns the records whose documents had changed meanwhile."""
+        deleting = [change for change in changes if change[0].record.header.is_deleted]
+        storing = [change for change in changes if not change[0].record.header.is_deleted]
+        fresh = self._fresh_tags([document for _, document in storing])
+        results = []
+        if deleting:
+            results += self._index.delete([d for _, d in deleting], self._settings)
+        if storing:
+            tagged = [replace(d, tags=fresh.get(d.id, d.tags)) for _, d in storing]
+            results += self._index.store(tagged, self._settings)
+        again = []
+        for (arrival, document), result in zip(deleting + storing, results, strict=True):
+            if isinstance(result, Rejected):
+                self._report(arrival.record, result.cause)
+            elif result is Write.CHANGED:
+                again.append(arrival)
+            else:
+                self._count(arrival.record, fresh.get(document.id))
+        return again
+
+    def _fresh_tags(self, documents: Sequence[StoredDocument]) -> dict[str, Tags]:
+        if self._extract is None:
+            return {}
+        due = [document for document in documents if document.state(self._settings) == "pending"]
+        found = tags_for(due, self._settings, self._extract)
+        return {document.id: tags for document, tags in zip(due, found, strict=True)}
+
+    def _count(self, record: Record, fresh: Tags | None) -> None:
+        stored = self._stored
+        if record.header.is_deleted:
+            stored.deleted += 1
+            return
+        stored.written += 1
+        if fresh is None:
+            stored.up_to_date += self._extract is not None
+        elif cause := fresh.detail["error"]:
+            self._report(record, cause)
+        else:
+            stored.tagged += 1
+
+    def _report(self, record: Record, cause: str) -> None:
+        self._reporter.problem(Problem(record.where, cause))
+
+
+def _provenance(document: StoredDocument) -> Provenance:
+    return Provenance.of(document.tags)
+
+
+def _is_older(header: Header, datestamp: str) -> bool:
+    return "" < header.datestamp < datestamp
+
+
+def _differ(one: str, other: str) -> bool:
+    """Only where both are known."""
+    return bool(one and other and one != other)

@@ -7,7 +7,7 @@ from phrasemill.core.document import Document, Extraction
 from phrasemill.core.errors import DocumentError
 from phrasemill.core.settings import Settings, text_digest_in
 from phrasemill.index.protocol import StoredDocument
-from phrasemill.mappings.declared import Tags
+from phrasemill.mappings.declared import Provenance, Tags
 
 Extract = Callable[[Sequence[Document]], Sequence[Extraction | DocumentError]]
 
@@ -41,4 +41,5 @@ def tags_of(stored: StoredDocument, found: Extraction | DocumentError, settings:
         "keyphrases": [keyphrase.to_json() for keyphrase in extraction.keyphrases],
         "error": str(found) if failed else None,
     }
-    return Tags([keyphrase.key for keyphrase in extraction.keyphrases], detail, stamp)
+    keys = [keyphrase.key for keyphrase in extraction.keyphrases]
+    return Provenance.of(old).added_to(Tags(keys, detail, stamp))

@@ -14,6 +14,7 @@ from phrasemill.core.errors import (
     SettingsConflictError,
     WorkerError,
 )
+from phrasemill.core.fields import Fields
 from phrasemill.core.settings import Settings
 from phrasemill.index.protocol import Index, Position, Scope
 from phrasemill.index.retrying import TransientError
@@ -52,6 +53,7 @@ class Watcher:
         self._shelf = Shelf(pipeline.location, pipeline.workforce.broker)
         self._stopping = threading.Event()
         self._settings: Settings
+        self._last_fields: Fields | None = None
         self._position: Position
 
     def run(self, *, interval: float, sweep_interval: float) -> None:
@@ -73,11 +75,12 @@ class Watcher:
             self._insist(_FRESH, lambda: self._follow(fresh, interval), PhrasemillError)
 
     def _begin(self) -> None:
+        if (kept := self._shelf.load()) and kept.settings:
+            self._last_fields = Settings.from_json(kept.settings).fields
         with closing(self._location.open()) as index:
             self._join(index)
             # What came before is for the sweep, and must not hold up what comes next.
             now = index.sweep().end
-            kept = self._shelf.load()
             self._position = {**now, **(kept.position if kept else {})}
             logger.info("Watching %s.", index.name, extra={"facts": {"event": "started"}})
 
@@ -98,7 +101,7 @@ class Watcher:
                         self._pipeline.reporter.problem(problem)
                 # Only now, when every write is settled. A conflict is a later change.
                 self._position, self._monitor.caught_up_at = sweep.end, began
-                self._shelf.save(Bookmark(sweep.end, began))
+                self._shelf.save(Bookmark(sweep.end, began, self._settings.to_json()))
                 self._commit_if_asked(index, written)
                 time.sleep(min(interval, max(0, began + interval - time.time())))
 
@@ -134,9 +137,10 @@ class Watcher:
             self._stopping.wait(max(sweep_interval, (time.monotonic() - began) / _SWEEPING_SHARE))
 
     def _join(self, index: Index) -> None:
-        self._settings = setup.join(
-            index, self._pipeline.choice, self._signature, self._pipeline.reporter
-        )
+        """An index that has just taken the name gets the fields of the one that had it before."""
+        choice, reporter = self._pipeline.choice, self._pipeline.reporter
+        self._settings = setup.join(index, choice, self._signature, reporter, self._last_fields)
+        self._last_fields = self._settings.fields
 
     def _commit_if_asked(self, index: Index, written: int) -> None:
         if written and self._location.commit:

@@ -7,7 +7,8 @@ import pytest
 from click.testing import CliRunner
 
 from phrasemill.cli import main, terminal
-from tests.support.documents import BEES, TIDES, examples, many, write_jsonl
+from tests.support.documents import BEES, TIDES, examples, labelled_examples, many, write_jsonl
+from tests.vocabulary.thesauri import catalogue, subject_concepts, turtle
 
 
 def extracted(cli, *arguments, **options):
@@ -148,6 +149,48 @@ def test_train_says_what_it_lacks_and_replaces_only_models(cli):
         in cli("train", corpus, "--output", "m", "--gold-field", "x", status=1).stderr
     )
     assert not Path("m").exists()
+
+
+FINNISH = "Mehiläiset löytävät kaupunkien puutarhoista enemmän kukkia kuin maaseudun pelloilta. "
+
+
+@pytest.mark.parametrize("method", ["svm", "lda", "vocabulary"])
+def test_train_says_what_it_left_out_and_why(cli, method):
+    options, records = ("--method", method), labelled_examples()
+    if method == "vocabulary":
+        options = ("--vocabulary", turtle(*subject_concepts().values()))
+        records = [record | {"keyphrases": record["subjects"]} for record in catalogue(60)]
+    foreign = [{"text": FINNISH * 2, "keyphrases": records[0]["keyphrases"]}] * 9
+    corpus = write_jsonl("corpus.jsonl", records + foreign)
+    result = cli("train", corpus, *options, "--output", "m", "--format", "json")
+    assert "Left out 9: the text is in 'fi', which phrasemill does not read." in result.stderr
+    figures = json.loads(result.stdout)
+    assert figures["documents"] + figures["left_out"] == 69
+
+
+@pytest.mark.parametrize("tag", ["EN", "en-US", "en_GB", "eng"])
+def test_a_language_may_be_written_as_people_write_it(cli, tag):
+    cli("ingest", write_jsonl("in.jsonl", [BEES]), "--language", "en")
+    Path("phrasemill.toml").write_text(f'language = "{tag}"')
+    assert cli.json("reindex")["up_to_date"] == 1
+
+
+def test_an_empty_token_opens_no_server(cli, monkeypatch):
+    assert "token is empty" in cli("serve", "--token", "", status=2).stderr
+    monkeypatch.setenv("PHRASEMILL_TOKEN", "")
+    assert "token is empty" in cli("serve", status=2).stderr
+
+
+def test_without_gensim_only_fitting_topics_is_refused(cli):
+    write_jsonl("in.jsonl", examples())
+    script = "import sys; sys.modules['gensim'] = None; from phrasemill.cli import main; main()"
+
+    def run(*arguments):
+        command = [sys.executable, "-c", script, *arguments, "in.jsonl", "--method", "lda"]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    assert "climate change" in run("extract").stdout
+    assert run("train", "--output", "m").stderr.startswith("Error: Fitting topics needs gensim")
 
 
 def test_help_loads_no_heavy_library():

@@ -7,7 +7,7 @@ import pytest
 from phrasemill.core.errors import MissingIndexError, SettingsConflictError
 from phrasemill.core.exact_json import dumps, loads
 from phrasemill.core.fields import Fields
-from phrasemill.core.settings import Settings
+from phrasemill.core.settings import OUTDATED_STAMP, Settings
 from phrasemill.index.location import Location
 from phrasemill.index.protocol import Counts, Scope, StoredDocument, Write
 from phrasemill.index.query import Query
@@ -101,13 +101,25 @@ def test_stored_documents_come_back_exactly(index):
     tag(index, {name: [] for name in ids})
 
 
-def test_storing_again_replaces(index, fill):
-    fill({"a": BEES | {"old": 1}})
-    index.store([StoredDocument("a", TIDES)], SETTINGS)
-    assert [(stored.id, stored.source) for stored in read_all(index)] == [
-        ("a", index.as_stored("a", TIDES))
-    ]
-    assert index.searcher(FIELDS).search(Query("honey")).total == 0
+def test_storing_replaces_only_the_version_that_was_read(engine, index, fill):
+    fill({"a": BEES | {"old": 1}, "changed": BEES, "taken": BEES})
+    versions = {stored.id: stored.version for stored in index.get(["a", "changed"], FIELDS)}
+    engine.edit("changed", text="Wasps.")
+    tags = Tags([], {}, OUTDATED_STAMP)
+    documents = [StoredDocument(n, TIDES, tags, versions.get(n)) for n in ("a", "changed", "taken")]
+    assert index.store(documents, SETTINGS) == [Write.DONE, Write.CHANGED, Write.CHANGED]
+    after = {"a": TIDES, "changed": BEES | {"text": "Wasps."}, "taken": BEES}
+    assert own_fields(engine.sources()) == after
+    assert index.searcher(FIELDS).search(Query("honey")).total == 2
+
+
+def test_deleting_takes_only_the_version_that_was_read(engine, index, fill):
+    fill({"changed": BEES, "a": BEES, "kept": TIDES})
+    documents = index.get(["changed", "a"], FIELDS)
+    engine.edit("changed", text="Wasps.")
+    assert index.delete(documents, SETTINGS) == [Write.CHANGED, Write.DONE]
+    assert engine.sources().keys() == {"changed", "kept"}
+    assert index.searcher(FIELDS).search(Query("nectar")).total == 0
 
 
 def test_a_sweep_has_every_document_once(index, fill):
@@ -174,7 +186,7 @@ def test_new_tags_replace_the_old(engine, index, fill):
     tag(index, {"a": []})
     assert engine.sources()["a"]["auto_keyphrases"] == []
     assert index.searcher(FIELDS).search(Query()).facets == []
-    assert index.counts(SETTINGS).tagged == 1
+    assert index.counts(SETTINGS) == Counts(documents=1, tagged=0, failed=0, without_tags=1)
 
 
 def test_a_changed_document_is_not_written_and_a_deleted_one_does_not_return(engine, index, fill):
@@ -215,7 +227,8 @@ def test_counts_go_by_stamp_and_settings(index, fill):
     fill(dict.fromkeys("abcd", BEES))
     first, second, third, _ = read_all(index)
     updates = [
-        (stored, tags_for(stored, [], failed=stored is third)) for stored in (first, second, third)
+        (stored, tags_for(stored, ["bee"], failed=stored is third))
+        for stored in (first, second, third)
     ]
     index.write_tags(updates, SETTINGS)
     index.publish()

@@ -3,6 +3,7 @@
 import json
 import signal
 import ssl
+import time
 from contextlib import closing
 
 import pytest
@@ -112,6 +113,7 @@ def test_ingest_replaces_a_routed_document(cli, server):
         write_jsonl("in.jsonl", [TIDES | {"id": n} for n in "abc"]),
         "--index",
         server.address,
+        "--replace",
     )
     cli(*command)
     found = sorted((hit["_routing"], hit["_source"]["title"]) for hit in server.hits())
@@ -122,9 +124,8 @@ def test_ingest_replaces_a_routed_document(cli, server):
 def test_ingest_takes_no_external_version_from_its_owner(cli, server):
     server.load({"a": BEES}, version=1000, version_type="external")
     records = write_jsonl("in.jsonl", [TIDES | {"id": "a"}])
-    assert (
-        "another application" in cli("ingest", records, "--index", server.address, status=1).stderr
-    )
+    refusal = cli("ingest", records, "--index", server.address, "--replace", status=1).stderr
+    assert "another application numbers" in refusal
     assert server.sources() == {"a": BEES}
 
 
@@ -249,21 +250,71 @@ def test_a_document_that_neither_write_would_keep_is_reported(cli, server):
     assert "honey bee" in server.sources()["plain"]["auto_keyphrases"]
 
 
-@pytest.mark.parametrize(("version", "options"), [(20, []), (1, ["--external-versions"])])
-def test_external_versions_are_left_for_their_owner(cli, server, version, options):
+@pytest.mark.parametrize("version", [0, 1, 1000])
+def test_external_versions_are_left_for_their_owner(cli, server, version):
     server.create(number_of_shards=1)
     server.load(many(30), version=version, version_type="external")
-    reindex(cli, server, *options)
+    reindex(cli, server)
+    cli("remove", "--index", server.address)
     reindex(cli, server, "--top", 3)
     assert {hit["_version"] for hit in server.hits()} == {version}
     assert all(len(source["auto_keyphrases"]) == 3 for source in server.sources().values())
     server.load(many(30), version=version + 1, version_type="external")
 
 
-def test_external_versions_are_refused_if_deletes_are_forgotten_early(cli, server):
+@pytest.mark.parametrize(("version", "options"), [(1000, []), (1, ["--external-versions"])])
+def test_external_versions_are_refused_if_deletes_are_forgotten_early(
+    cli, server, version, options
+):
     server.create(gc_deletes="1s")
-    server.load({"a": BEES}, version=1000, version_type="external")
-    assert_refused(cli, server, "gc_deletes")
+    server.load({"a": BEES}, version=version, version_type="external")
+    assert_refused(cli, server, "gc_deletes", options=options)
+
+
+def with_a_pause_before_the_write(server, meanwhile):
+    waiting = [meanwhile]
+
+    def intercept(request, body, forward):
+        if b"auto_keyphrases_stamp" in body and "_bulk" in request.path and waiting:
+            waiting.pop()()
+        return forward(dict(request.headers), body)
+
+    return proxy(server.direct_url, intercept)
+
+
+@pytest.mark.parametrize("gc_deletes", ["60s", "0s"])
+def test_whatever_the_owner_does_after_our_last_look_wins(cli, opensearch, gc_deletes):
+    server = opensearch
+    server.create(gc_deletes=gc_deletes)
+    server.load(dict.fromkeys(["edited", "replaced", "deleted", "recreated", "same"], BEES))
+
+    def meanwhile():
+        server.edit("edited", views=1)
+        server.delete("deleted")
+        server.delete("recreated")
+        server.load({"replaced": TIDES, "recreated": TIDES})
+
+    with with_a_pause_before_the_write(server, meanwhile) as url:
+        cli("reindex", "--index", f"{url}/{server.name}")
+    expected = {"edited": BEES | {"views": 1}, "replaced": TIDES, "recreated": TIDES, "same": BEES}
+    assert own_fields(after := server.sources()) == expected
+    assert all(source["auto_keyphrases"] for source in after.values())
+
+
+def test_a_write_that_outlasts_the_memory_of_a_delete_is_taken_back(cli, opensearch):
+    server = opensearch
+    server.load({"deleted": BEES, "kept": BEES}, version=1, version_type="external", routing="r")
+
+    def forget_a_delete():
+        server.call("PUT", f"{server.name}/_settings", {"gc_deletes": "0s"})
+        server.call(
+            "DELETE", f"{server.name}/_doc/deleted?routing=r&version=2&version_type=external"
+        )
+        time.sleep(0.5)  # the server's clock moves in steps
+
+    with with_a_pause_before_the_write(server, forget_a_delete) as url:
+        assert cli.json("reindex", "--index", f"{url}/{server.name}")["tagged"] == 1
+    assert server.sources().keys() == {"kept"}
 
 
 @pytest.mark.parametrize("whole", ["external", "numbers"])
@@ -396,7 +447,7 @@ def test_remove_is_as_careful_as_tagging(cli, server, kind):
     reindex(cli, server)
     assert cli.json("remove", "--index", server.address)["removed"] == 1
     assert stored()["_source"] == before["_source"]
-    assert (stored()["_version"] == before["_version"]) == (kind == "external")
+    assert (stored()["_version"] == before["_version"]) == (kind != "final pipeline")
 
 
 def test_the_printed_template_prepares_an_index_that_does_not_exist_yet(cli, server):
@@ -465,13 +516,59 @@ def test_serverless_is_refused(cli, opensearch):
     assert "Serverless" in refusal and opensearch.writes() == writes
 
 
-def test_tags_beside_semantic_text_are_removed_without_a_script(cli, opensearch):
-    def add_field(described):
-        described["mappings"]["properties"]["meaning"] = {"type": "semantic_text"}
+@pytest.mark.parametrize(
+    ("mapping", "settings", "words"),
+    [
+        ({}, {"index.mode": "columnar"}, "index mode columnar"),
+        ({}, {"index.mode": "logsdb_columnar"}, "index mode logsdb_columnar"),
+        ({}, {"index.mode": "logsdb"}, "index mode logsdb"),
+        ({}, {"index.mode": "not_invented_yet"}, "index mode not_invented_yet"),
+        ({}, {"index.mapping.source.mode": "COLUMNAR_STORED"}, "_source is rebuilt"),
+        ({"subobjects": False}, {}, "subobjects: false"),
+        (
+            {"properties": {"text": {"copy_to": "gist"}, "gist": {"type": "semantic_text"}}},
+            {"index.version.created": "8512000"},
+            "copy_to fills gist",
+        ),
+    ],
+)
+def test_a_mode_that_is_not_known_to_be_safe_is_refused(cli, opensearch, mapping, settings, words):
+    def change(described):
+        described["mappings"] |= mapping
+        described["settings"] |= settings
 
     opensearch.load({"a": BEES})
-    reindex(cli, opensearch)
+    writes = opensearch.writes()
+    with described_otherwise(opensearch, change, []) as url:
+        assert words in cli("reindex", "--index", f"{url}/{opensearch.name}", status=1).stderr
+    assert opensearch.writes() == writes
+
+
+def test_a_semantic_text_field_is_searched_with_a_query_that_it_takes(cli, opensearch):
+    def change(described):
+        described["mappings"]["properties"]["text"] = {"type": "semantic_text"}
+
+    opensearch.load({"a": BEES})
+    with described_otherwise(opensearch, change, sent := []) as url:
+        assert cli.json("search", "nectar", "--index", f"{url}/{opensearch.name}")["total"] == 1
+    assert not any(b'"fields":["text"]' in body for body in sent)
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        {"type": "semantic_text"},
+        {"type": "semantic"},
+        {"type": "text", "fields": {"gist": {"type": "semantic_text"}}},
+    ],
+)
+def test_beside_semantic_text_no_write_is_whole_or_scripted(cli, opensearch, field):
+    def add_field(described):
+        described["mappings"]["properties"]["meaning"] = field
+
+    opensearch.load({"a": BEES})
     with described_otherwise(opensearch, add_field, sent := []) as url:
+        assert "1 tagged" in cli("reindex", "--index", f"{url}/{opensearch.name}").stdout
         cli("remove", "--index", f"{url}/{opensearch.name}")
     assert not any(b'"script"' in body or body.startswith(b'{"index"') for body in sent)
     assert opensearch.sources()["a"] == BEES | dict.fromkeys(SETTINGS.fields.written)
@@ -488,3 +585,31 @@ def test_a_retired_index_does_not_hold_up_its_alias(cli, server):
     assert "1 tagged" in reindex(cli, server, "--top", 3).stdout
     assert cli.json("status", "--index", server.address, "--verify")["pending"] == 1
     assert "still have tags" in cli("remove", "--index", server.address, status=1).stderr
+
+
+def test_a_shrunk_index_whose_documents_share_sequence_numbers_is_read_whole(cli, server):
+    wide = f"{server.name}-wide"
+    server.create(name=wide, number_of_shards=24)
+    server.load(many(400), wide)
+    server.call("PUT", f"{wide}/_settings", {"blocks.write": True})
+    settings = {"number_of_shards": 1, "number_of_replicas": 0, "blocks.write": None}
+    server.call("POST", f"{wide}/_shrink/{server.name}", {"settings": settings})
+    server.call("GET", f"_cluster/health/{server.name}?wait_for_status=green")
+    assert len({hit["_seq_no"] for hit in server.hits()}) < 40
+    training = ("train", "--method", "lda", "--index", server.address, "--output", "m")
+    assert cli.json(*training)["documents"] == 400
+    assert cli.json("reindex", "--index", server.address)["tagged"] == 400
+    assert all(source["auto_keyphrases"] for source in server.sources().values())
+
+
+@pytest.mark.parametrize("path", ["parts.body", "parts.pages.body"])
+def test_text_in_a_nested_field_is_tagged_and_found(cli, server, path):
+    pages = {"pages": {"type": "nested"}}
+    server.create({"properties": {"parts": {"type": "nested", "properties": pages}}})
+    server.load({str(n): {"title": "No parts"} for n in range(50)})
+    part = {"body": BEES["text"], "pages": [{"body": "Nectar"}, {"body": BEES["text"]}]}
+    server.load({"a": {"title": "Notes", "parts": [part]}})
+    assert "1 tagged" in reindex(cli, server, "--text-field", path, "--query", "farmland").stdout
+    for words in ("farmland", '"wild bees" notes'):
+        (hit,) = cli.json("search", words, "--index", server.address)["hits"]
+        assert "honey bee" in hit["keyphrases"]

@@ -200,7 +200,9 @@ def test_embedded_counts_stay_right_through_any_changes(embedded):
             else:
                 keys, authors = (chance.sample("stuvwxyz", chance.randrange(4)) for _ in "ka")
                 source = {"text": "word", "authors": authors}
-                index.store([StoredDocument(name, source, Tags(keys, {}, "done:"))], SETTINGS)
+                version = next((old.version for old in index.get([name], FIELDS)), None)
+                tags = Tags(keys, {}, "done:")
+                index.store([StoredDocument(name, source, tags, version)], SETTINGS)
                 truth[name] = keys, authors
             keys, authors = (
                 ranked(Counter(value for both in truth.values() for value in both[n]).items())[:3]

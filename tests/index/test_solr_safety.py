@@ -6,9 +6,12 @@ from contextlib import closing
 import pytest
 
 from phrasemill.core.errors import EngineError, UnsafeIndexError
+from phrasemill.core.fields import Fields
 from phrasemill.index.endpoint import Endpoint
 from phrasemill.index.location import Location
 from phrasemill.index.protocol import Write
+from phrasemill.index.query import Query
+from phrasemill.index.searching import View
 from phrasemill.index.solr.probing import checked_documents
 from phrasemill.index.solr.server import Server, find_server
 from phrasemill.index.solr.shards import collections
@@ -318,6 +321,7 @@ def test_a_classic_schema_gets_the_lines_to_add(cli, solr, new_solr):
     solr.create(config=CLASSIC).load({"a": BEES})
     lines = cli("init", "--print", "solr-classic").stdout
     message = reindex(cli, solr, status=1).stderr
+    assert "(schema is not editable)" in message
     assert len(lines.splitlines()) == 3 and all(line in message for line in lines.splitlines())
     dynamic = (
         "--keyphrases-field",
@@ -426,3 +430,65 @@ def test_a_login_is_sent_and_faults_are_retried(cli, solr):
         )
         cli("status", "--index", address, "--api-key", "token")
     assert not faults
+
+
+BOOKKEEPING = "score language error phrasemill keyphrases done pending provenance null en"
+
+
+def test_our_bookkeeping_is_not_found_in_a_catch_all_field(cli, solr):
+    solr.create('<copyField source="*" dest="all_unstored"/>').load({"a": BEES})
+    on_index = ("--index", solr.address, "--commit")
+    cli("reindex", *on_index, "--pure-copy", "all_unstored")
+    cli("ingest", write_jsonl("in.jsonl", [TIDES | {"id": "b"}]), *on_index)
+    assert solr.count(f"all_unstored:({BOOKKEEPING})") == 0
+    assert solr.count("all_unstored:(nectar strait)") == 2
+    with closing(Location(solr.address).open()) as index:
+        assert index.counts(index.settings()).tagged == 2
+        found = index.searcher(Fields()).browse(Query(id="a"), View(detail=True)).hits
+        assert found[0].detail["keyphrases"][0]["key"] == "honey bee"
+    assert cli.json("reindex", *on_index) == {"tagged": 0, "up_to_date": 2, "failed": 0}
+    assert cli.json("remove", *on_index)["removed"] == 2
+
+
+def test_a_copy_of_our_bookkeeping_that_would_show_whole_is_refused(cli, solr):
+    solr.create('<copyField source="auto_*" dest="kinds_ss"/>').load({"a": BEES})
+    assert "copyField would put" in reindex(cli, solr, status=1).stderr
+
+
+def test_dspaces_searches_find_what_they_found_before(cli, new_solr, shared):
+    item = {"search.uniqueid": "a", "search.resourceid": "a", "search.resourcetype": "Item"}
+    item |= {"title": BEES["title"], "fulltext": BEES["text"]}
+    options = ("--text-field", "fulltext", "--pure-copy", "search_text", "--pure-copy", "a_spell")
+    (stock := new_solr().create_from(shared / "solr/dspace")).add([item])
+    assert "(schema is not editable)" in reindex(cli, stock, *options, status=1).stderr
+
+    lines = cli("init", "--print", "solr-classic").stdout
+    edited = new_solr().create_from(
+        shared / "solr/dspace", edit=lambda schema: schema.replace("</fields>", lines + "</fields>")
+    )
+    edited.add([item])
+    reindex(cli, edited, *options, "--commit")
+    assert edited.count('auto_keyphrases:"honey bee" AND nectar') == 1
+    assert [word for word in BOOKKEEPING.split() if edited.count(word)] == []
+
+
+def test_solrs_techproducts_example_is_tagged_and_keeps_its_prices(cli, solr):
+    solr.create_from("sample_techproducts_configs/conf")
+    product = {"name": BEES["title"], "features": BEES["text"], "store": "45.1,-93.8"}
+    solr.add([product | {"id": "a", "price": 92.5, "deposit_c": "3.50,EUR"}])
+    options = ("--title-field", "name", "--text-field", "features", "--pure-copy", "text")
+    before = own_fields(solr.sources())
+    assert "1 tagged" in reindex(cli, solr, *options, "--commit").stdout
+    assert own_fields(solr.sources()) == before
+    assert solr.count("price_c____l_ns:9250 AND deposit_c____s_ns:EUR AND text:nectar") == 1
+
+    solr.add([product | {"id": "b", "price_c": "1,EUR"}])
+    assert_refused(cli, solr, "straight to the copyField target price_c", options=options)
+
+
+@pytest.mark.parametrize(("kind", "value"), [("point", "1,2"), ("bbox", "ENVELOPE(-1, 2, 4, 3)")])
+def test_subfields_that_an_update_would_repeat_are_refused(cli, solr, kind, value):
+    solr.create_from("sample_techproducts_configs/conf")
+    solr.call("schema", {"add-field": {"name": "place", "type": kind}})
+    solr.add([{"id": "a", "body_t": BEES["text"], "place": value}])
+    assert_refused(cli, solr, "repeat", "place_", options=("--text-field", "body_t"))

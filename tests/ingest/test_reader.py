@@ -215,11 +215,12 @@ def test_importing_the_reader_loads_no_formats_library():
 def test_the_samples_are_all_read(shared):
     records, reporter = read(shared / "samples")
     assert not reporter.problems
-    (notice,) = reporter.notices
+    *deletions, notice = reporter.notices
+    assert [each.partition(": ")[2] for each in deletions] == ["deleted records skipped: 1"] * 2
     assert "stw-thesaurus.ttl: this is a thesaurus" in notice
-    # The two catalogue files hold the same thirty records.
+    # The two catalogue files hold the same thirty records, of which one is deleted.
     distinct = {(record.document.id, json.dumps(record.source)) for record in records}
-    assert len(records) == 80 and len(distinct) == len(dict(distinct)) == 50
+    assert len(records) == 78 and len(distinct) == len(dict(distinct)) == 49
     assert all(record.document.title for record in records)
 
 

@@ -6,6 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from phrasemill.core.fields import Fields
+from phrasemill.ingest import rows as rows_module
+from phrasemill.ingest.formats import table
 from phrasemill.ingest.rows import rows
 from tests.ingest.reading import as_saved, read_bytes, sources
 
@@ -97,6 +99,29 @@ def test_a_bad_row_costs_no_other(row, cause):
     ]
     (problem,) = reporter.problems
     assert problem.startswith("in.csv, line 3: ") and cause in problem
+
+
+@pytest.mark.parametrize("rows_above", [0, 40])
+@pytest.mark.parametrize(
+    "cell", ["x" * 450, f'"{"x" * 450}"', '"' + 'a ""b"", c\n' * 60 + '"'], ids=range(3)
+)
+def test_a_row_over_the_limit_is_named_and_costs_no_other(monkeypatch, cell, rows_above):
+    for module in (rows_module, table):
+        monkeypatch.setattr(module, "MAX_RECORD_CHARACTERS", 200)
+    above = "".join(f"a{n},Bees,Wax\n" for n in range(rows_above))
+    text = f"id,title,text\n{above}long,Bees,{cell}\nnext,Bees,Wax\nlast,Bees,Wax,Stray\n"
+    records, reporter = read_bytes("a.csv", text)
+    assert [record.id for record in records][rows_above:] == ["next"]
+    too_long, stray = reporter.problems
+    assert too_long.startswith(f"a.csv, line {rows_above + 2}: the record is longer than the limit")
+    assert stray.startswith(f"a.csv, line {text.count(chr(10))}: ")
+
+
+def test_a_quotation_mark_left_open_in_a_large_file_costs_one_row(monkeypatch):
+    monkeypatch.setattr(rows_module, "MAX_RECORD_CHARACTERS", 200)
+    below = "".join(f"{n},Bees,Wax\n" for n in range(60))
+    records, reporter = read_bytes("a.csv", f'id,title,text\nopen,Bees,"Wax\n{below}')
+    assert len(records) == 60 and len(reporter.problems) == 1
 
 
 def test_unknown_columns_are_listed_and_can_be_named():

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from phrasemill.core.languages import LANGUAGES
 from phrasemill.keyphrase.keys import key_maker
-from phrasemill.keyphrase.languages.language import LANGUAGES, load_language
+from phrasemill.keyphrase.languages.language import load_language
 
 # A key, then phrases that must get it. The key itself must too.
 AWKWARD = """

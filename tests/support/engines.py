@@ -31,12 +31,14 @@ class Embedded(KeepsSources):
             index.create()
             settings = index.settings() or Settings(FIELDS, {})
             index.prepare(settings)
-            index.store([StoredDocument(*item) for item in sources.items()], settings)
+            old = {stored.id: stored.version for stored in index.get(list(sources), FIELDS)}
+            documents = [StoredDocument(n, s, None, old.get(n)) for n, s in sources.items()]
+            index.store(documents, settings)
 
     def edit(self, document_id, **changes):
         with closing(Location(self.address).open()) as index:
             (old,) = index.get([document_id], FIELDS)
-            edited = StoredDocument(document_id, old.source | changes, old.tags)
+            edited = StoredDocument(document_id, old.source | changes, old.tags, old.version)
             index.store([edited], index.settings())
 
     def delete(self, document_id):
@@ -106,6 +108,10 @@ class OpenSearch(KeepsSources):
     def writes(self):
         """Changes if anything is written to any document."""
         return {(hit["_id"], hit["_seq_no"]) for hit in self.hits()}
+
+    def shards(self):
+        stats = self.call("GET", f"{self.name}/_stats?level=shards")["indices"][self.name]
+        return [copies[0] for copies in stats["shards"].values()]
 
     def mapping(self):
         return self.call("GET", f"{self.name}/_mapping")[self.name]["mappings"]

@@ -45,9 +45,9 @@ class Solr:
         system = self.admin("info/system")
         self.is_cloud, self._home = system["mode"] == "solrcloud", Path(system["solr_home"])
 
-    def raw(self, path, body=None, **parameters):
+    def raw(self, path, body=None, kind="application/json", **parameters):
         text = body if isinstance(body, str | bytes | None) else dumps(body)
-        kind = "application/octet-stream" if isinstance(body, bytes) else "application/json"
+        kind = "application/octet-stream" if isinstance(body, bytes) else kind
         url = f"{self.url}/{path}?{urlencode(parameters, doseq=True)}"
         method = "GET" if text is None else "POST"
         return urllib3.request(
@@ -57,8 +57,8 @@ class Solr:
     def admin(self, handler, body=None, **parameters):
         return self._checked(self.raw(f"admin/{handler}", body, **parameters))
 
-    def call(self, handler, body=None, **parameters):
-        return self._checked(self.raw(f"{self.name}/{handler}", body, **parameters))
+    def call(self, handler, *content, **parameters):
+        return self._checked(self.raw(f"{self.name}/{handler}", *content, **parameters))
 
     def create(self, schema="", config="", *, stock=False, base_config=CONFIG, **options):
         files = {
@@ -80,6 +80,15 @@ class Solr:
             folder.mkdir(parents=True)
             for name, text in files.items():
                 (folder / name).write_text(text)
+        self.admin("cores", action="CREATE", name=self.name, instanceDir=self.name)
+        return self
+
+    def create_from(self, folder, *, edit=lambda schema: schema):
+        """A standalone core with a copy of that configuration, or of one of Solr's own."""
+        conf = self._home / self.name / "conf"
+        shutil.copytree(self._home / "configsets" / folder, conf, copy_function=shutil.copyfile)
+        for schema in conf.glob("*schema.xml"):
+            schema.write_text(edit(schema.read_text("utf-8")), "utf-8")
         self.admin("cores", action="CREATE", name=self.name, instanceDir=self.name)
         return self
 

@@ -97,7 +97,7 @@ def test_the_api_gives_what_the_commands_print(site, shelf, cli):
     assert site.json("/api/search", q="", facet="")["total"] == len(LIBRARY)
     status = {"documents": 47, "tagged": 46, "pending": 1, "failed": 0}
     assert site.json("/api/status") == status
-    assert texts(site.page("/status"), "//p[@class='figure']") == ["46", "1", "0"]
+    assert texts(site.page("/status"), "//p[@class='figure']") == ["46", "0", "1", "0"]
     assert site.json("/health") == {"status": "ok"}
 
 
@@ -200,7 +200,7 @@ def test_a_second_search_does_not_read_the_schema_again(shelf, monkeypatch):
 
     with closing(Location(shelf.address).open()) as index:
         collection = Collection(index, ["year"])
-        collection.browse(Choices(), View(counted=("year",)))
+        collection.browse(Choices("wax"), View(counted=("year",)))
         monkeypatch.setattr(urllib3.HTTPConnectionPool, "urlopen", noting)
         collection.browse(Choices("bees"), View(counted=("year",)))
     assert asked in ([[]] if isinstance(shelf, Embedded) else [["_search"], ["select"]])

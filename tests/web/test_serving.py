@@ -60,7 +60,7 @@ def test_it_listens_on_loopback_alone(site):
 def test_listening_elsewhere_takes_a_token_or_an_opt_out():
     for host in ("0.0.0.0", "::", "", "library.example"):
         with pytest.raises(OptionError, match="--public"):
-            Access(host, token="")
+            Access(host)
         assert Access(host, public=True).admits("")
         assert not Access(host, token="secret", public=True).admits("")
 

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import re
 from pathlib import Path
 
 import pymarc
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from phrasemill.core.document import Keyphrase
+from phrasemill.core.document import Keyphrase, TermType
 from phrasemill.core.errors import DocumentError
 from phrasemill.core.fields import Fields
 from phrasemill.ingest.entry import Names
@@ -43,9 +44,15 @@ def enrich(cli, name, content, *options, status=0):
 
 
 def with_tags(name, content, *keyphrases, values=None, source=None, has_vocabulary=False):
+    def heading_of(uri, label):
+        return [(label, TermType.TOPIC)]
+
+    has_vocabulary = has_vocabulary or any(keyphrase.uri for keyphrase in keyphrases)
     Path(name).write_bytes(content)
     with open_file(Path(name)) as file:
-        tagging = Tagging(keyphrases, values or {}, "1.0", source, has_vocabulary)
+        tagging = Tagging(
+            keyphrases, values or {}, "1.0", source, heading_of if has_vocabulary else None
+        )
         pieces = format_of(file).pieces(file, Names(Fields(), "id"))
         parts = [p.tagged(tagging) if p.found and p.tagged else p.untagged for p in pieces]
     return b"".join(part.encode() if isinstance(part, str) else part for part in parts)
@@ -224,3 +231,53 @@ def test_concepts_and_free_phrases_are_replaced_apart_and_none_is_a_mere_guess(c
     assert [field["a"] for field in concepts] == ["Honey bees"] and len(notes) == len(phrases) + 1
     assert min(float(note["c"]) for note in notes) >= 0.05
     assert 0 < len(phrases) < len(cli.json("extract", "in.mrc", "--top", 50)[0]["keyphrases"])
+
+
+LCSH = "http://id.loc.gov/authorities/subjects/"
+MADS = """@prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+@prefix mads: <http://www.loc.gov/mads/rdf/v1#> .
+@prefix lcsh: <http://id.loc.gov/authorities/subjects/> .
+@prefix mesh: <http://id.nlm.nih.gov/mesh/> .
+lcsh:1 a skos:Concept, mads:Topic ; skos:prefLabel "Bee culture"@en .
+lcsh:2 a skos:Concept, mads:Geographic ; skos:prefLabel "Ohio River"@en .
+lcsh:3 a skos:Concept ; skos:altLabel "Hive diaries"@en ;
+  skos:prefLabel "Bee culture--Ohio--History--20th century--Diaries"@en ;
+  mads:componentList (lcsh:1 [a mads:Geographic ; mads:authoritativeLabel "Ohio"@en]
+    [a mads:GenreForm ; mads:authoritativeLabel "Diaries"@en]) .
+lcsh:4 a skos:Concept ; skos:prefLabel "Ohio River--Navigation"@en ; skos:altLabel "Barges"@en .
+mesh:D1 a skos:Concept ; skos:prefLabel "Royal jelly"@en .
+mesh:D1Q2 a skos:Concept ; skos:prefLabel "Venoms/toxicity"@en ; skos:altLabel "Stings"@en .
+"""
+
+
+def headings(cli, title, vocabulary, *options):
+    content = marc_record("1", title).as_marc()
+    options = ("--vocabulary", vocabulary, "--language", "en", "--overwrite", *options)
+    output, _ = enrich(cli, "in.mrc", content, *options)
+    assert enrich(cli, "in.mrc", output, *options)[0] == output
+    return [re.sub(r"\$8\d\\p", "", f) for f in marc_fields(output)[0] if f.startswith("=65")]
+
+
+@pytest.mark.parametrize(
+    ("title", "heading"),
+    [
+        ("Bee culture", rf"=650  \0$aBee culture$0{LCSH}1"),
+        ("Ohio River", rf"=651  \0$aOhio River$0{LCSH}2"),
+        ("Hive diaries", rf"=650  \0$aBee culture$zOhio$xHistory$y20th century$vDiaries$0{LCSH}3"),
+        ("Barges", rf"=651  \0$aOhio River$xNavigation$0{LCSH}4"),
+        ("Royal jelly", r"=650  \2$aRoyal jelly$0http://id.nlm.nih.gov/mesh/D1"),
+        ("Stings", r"=650  \2$aVenoms$xtoxicity$0http://id.nlm.nih.gov/mesh/D1Q2"),
+    ],
+)
+def test_a_heading_is_coded_as_marc_has_it(cli, title, heading):
+    Path("terms.ttl").write_text(MADS)
+    assert headings(cli, title, "terms.ttl") == [heading]
+
+
+def test_a_named_source_and_stws_places(cli, shared):
+    assert headings(cli, "Bees", of_labels("Bees"), "--subject-source", "lcsh")[0][7] == "0"
+    found = headings(cli, "Inflation in Germany", shared / "samples/stw-thesaurus.ttl")
+    assert {heading.partition("$0")[0] for heading in found} == {
+        r"=650  \7$aInflation$2stw",
+        r"=651  \7$aGermany$2stw",
+    }

@@ -1,8 +1,10 @@
 """Everything is killed in turn while another client writes. FAULT_OPERATIONS sets the length."""
 
+import itertools
 import os
 import random
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -22,11 +24,15 @@ OPERATIONS = int(os.environ.get("FAULT_OPERATIONS", "1000"))
 
 
 class Application:
-    """Repeats each write until it is acknowledged, and remembers what the index should hold."""
+    """Repeats each write until it is acknowledged, and remembers what the index should hold.
+
+    It numbers the versions of every second document itself, from 1, where the engine allows that.
+    """
 
     def __init__(self, engine):
         self._engine, self._random, self._texts = engine, random.Random(0), examples()
         self.documents, self.done, self.is_engine_restarting = {}, 0, False
+        self._versions = Counter()
 
     def write_until(self, count):
         while self.done < count:
@@ -51,13 +57,24 @@ class Application:
             self.done += 1
 
     def _send(self, kind, name, values):
+        self._versions[name] += 1
+        attempts = itertools.count()
+
         def is_acknowledged():
+            is_repeated = next(attempts)
             with suppress(urllib3.exceptions.HTTPError):
                 reply = self._request(kind, name, values)
+                if reply.status == 409 and self._numbers_versions(name):
+                    # Only a write that landed though its reply was lost may have taken the number.
+                    assert is_repeated, reply.data
+                    return True
                 return reply.status < 300 or b'"result":"not_found"' in reply.data
             return False
 
         wait_until(is_acknowledged, 400)
+
+    def _numbers_versions(self, name):
+        return isinstance(self._engine, OpenSearch) and int(name[1:]) % 2
 
     def _request(self, kind, name, values):
         index = self._engine.name
@@ -69,6 +86,9 @@ class Application:
                 values = {field: {"set": value} for field, value in values.items()}
             body = [values | {"id": name}] if values else {"delete": {"id": name}}
             return self._engine.raw(f"{index}/update", body)
+        if self._numbers_versions(name):
+            path = f"{index}/_doc/{name}?version={self._versions[name]}&version_type=external"
+            return self._engine.raw("PUT" if values else "DELETE", path, self.documents.get(name))
         if kind == "edit":
             return self._engine.raw("POST", f"{index}/_update/{name}", {"doc": values})
         return self._engine.raw(kind.upper(), f"{index}/_doc/{name}", values)

@@ -193,3 +193,22 @@ def test_on_solr_a_new_unstored_field_stops_the_writes(new_solr, watching):
     assert "notes_unstored" in wait_until(lambda: events(watcher, "error"))[0]["message"]
     solr.add({"commit": {}})
     assert solr.count("notes_unstored:precious") == 1
+
+
+@pytest.mark.parametrize("is_restarted", [False, True])
+def test_field_names_follow_an_alias_to_its_next_index(cli, opensearch, watching, is_restarted):
+    server, old, new = opensearch, f"{opensearch.name}-1", f"{opensearch.name}-2"
+    server.create(name=old, aliases={server.name: {}})
+    server.load({"a": {"title": "Notes", "body": BEES["text"]}})
+    cli("reindex", "--index", server.address, "--keyphrases-field", "tags", "--text-field", "body")
+    watcher = watching(server)
+    await_rounds(cli, server)
+    if is_restarted:
+        kill_group(watcher)
+    server.load({"b": {"title": "Notes", "body": TIDES["text"]}}, new)
+    actions = [{"add": {"index": new, "alias": server.name}}, {"remove_index": {"index": old}}]
+    server.call("POST", "_aliases", {"actions": actions})
+    if is_restarted:
+        watching(server)
+    wait_until(lambda: "auto_keyphrases_stamp" in server.sources()["b"])
+    assert "tidal turbine" in server.sources()["b"]["tags"]

@@ -8,6 +8,7 @@ from phrasemill.core.fields import Fields, values_at
 from phrasemill.core.settings import Settings
 from phrasemill.index.elastic import preparing, reading, storing, sweeping, writing
 from phrasemill.index.elastic.concrete import ConcreteIndex, live_indexes
+from phrasemill.index.elastic.queries import within_nested
 from phrasemill.index.elastic.search import ElasticSearcher
 from phrasemill.index.elastic.server import Server, find_server
 from phrasemill.index.endpoint import Endpoint
@@ -56,7 +57,8 @@ class ElasticIndex:
     def has_field(self, path: str) -> bool:
         # The mapping cannot say: a copy_to target is in it and in no document, and under
         # `dynamic: false` it is the other way round.
-        likely_first = {"bool": {"must": {"match_all": {}}, "should": {"exists": {"field": path}}}}
+        exists = within_nested(self._server, path, {"exists": {"field": path}})
+        likely_first = {"bool": {"must": {"match_all": {}}, "should": exists}}
         sample = self._server.inspect(self._target, {"query": likely_first, "size": 20})
         return any(
             True for hit in sample["hits"]["hits"] for _ in values_at(hit.get("_source"), path)
@@ -75,6 +77,11 @@ class ElasticIndex:
         self, documents: Sequence[StoredDocument], settings: Settings
     ) -> list[Write | Rejected]:
         return storing.store(self._server, documents, settings)
+
+    def delete(
+        self, documents: Sequence[StoredDocument], settings: Settings
+    ) -> list[Write | Rejected]:
+        return storing.delete(self._server, documents, settings)
 
     def sweep(self, since: Position | None = None, scope: Scope = EVERYTHING) -> Sweep:
         return sweeping.sweep(self._server, since or {}, scope)
@@ -95,15 +102,21 @@ class ElasticIndex:
         body = {"size": 0, "track_total_hits": True}
         if settings is None:
             return Counts(self._server.inspect(self._target, body)["hits"]["total"]["value"], 0, 0)
-        stamps = [settings.stamp_prefix(), settings.stamp_prefix(failed=True)]
-        filters = [{"prefix": {settings.fields.stamp: stamp}} for stamp in stamps]
+        done, failed = (
+            {"prefix": {settings.fields.stamp: settings.stamp_prefix(failed=has_failed)}}
+            for has_failed in (False, True)
+        )
+        has_tags = {"exists": {"field": settings.fields.keyphrases}}
+        filters = [
+            {"bool": {"filter": [done, has_tags]}},
+            failed,
+            {"bool": {"filter": done, "must_not": has_tags}},
+        ]
         reply = self._server.inspect(
             self._target, body | {"aggs": {"stamps": {"filters": {"filters": filters}}}}
         )
-        tagged, failed = (
-            found["doc_count"] for found in reply["aggregations"]["stamps"]["buckets"]
-        )
-        return Counts(reply["hits"]["total"]["value"], tagged, failed)
+        buckets = reply["aggregations"]["stamps"]["buckets"]
+        return Counts(reply["hits"]["total"]["value"], *(each["doc_count"] for each in buckets))
 
     def searcher(self, fields: Fields) -> ElasticSearcher:
         return ElasticSearcher(self._server, fields)

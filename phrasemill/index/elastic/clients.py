@@ -75,7 +75,9 @@ class ElasticsearchClient:
     def send(self, method: str, target: str, body: str | None, media_type: str) -> tuple[int, Any]:
         import elasticsearch
 
-        headers = {"accept": "application/json"} | ({"content-type": media_type} if body else {})
+        headers = {"accept": _for_version_8("application/json")}
+        if body:
+            headers["content-type"] = _for_version_8(media_type)
         try:
             reply = self._client.perform_request(method, target, headers=headers, body=body)
         except elasticsearch.ApiError as error:
@@ -86,3 +88,8 @@ class ElasticsearchClient:
 
     def close(self) -> None:
         self._client.close()
+
+
+def _for_version_8(media_type: str) -> str:
+    """Servers 8 and 9 both take this. Left alone, client 9 would ask for what only 9 takes."""
+    return media_type.replace("/", "/vnd.elasticsearch+") + "; compatible-with=8"

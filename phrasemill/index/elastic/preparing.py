@@ -13,9 +13,9 @@ from phrasemill.index.elastic.concrete import (
 )
 from phrasemill.index.elastic.reading import by_seq_no, is_external
 from phrasemill.index.elastic.server import Server
-from phrasemill.mappings.declared import occupied_risk
-from phrasemill.mappings.elastic import our_properties
-from phrasemill.mappings.elastic_safety import external_version_risk
+from phrasemill.mappings.declared import occupied_risk, split_source
+from phrasemill.mappings.elastic import is_data_stream, our_properties
+from phrasemill.mappings.elastic_safety import version_keeping_risk
 
 logger = logging.getLogger(__name__)
 
@@ -47,12 +47,20 @@ def _checked_change(
         index.refuse([occupied_risk(name, fields) for name in taken])
     # Recorded once seen, because our own writes raise the sequence numbers that give it away.
     external = external_versions or index.has_external_versions or _looks_external(server, index)
-    if external and (risk := external_version_risk(index.mapping, index.settings)):
+    risk = version_keeping_risk(index.mapping, index.settings)
+    if external and risk:
         index.refuse([f"its versions are external, so whole documents must be written, but {risk}"])
     record = settings.to_json() | {"external_versions": external}
     missing = {name: how for name, how in our_properties(fields).items() if name not in mapped}
     if record == index.record and not missing:
         return None
+    if risk and not is_data_stream(index.mapping):
+        logger.warning(
+            "Tags raise the version numbers in %s, because otherwise %s. If your application "
+            "numbers its own versions, tag its records with `phrasemill enrich` instead.",
+            index.name,
+            risk,
+        )
     # A new _meta replaces the old one whole.
     return {"_meta": index.mapping.get("_meta", {}) | {META_KEY: record}, "properties": missing}
 
@@ -65,10 +73,10 @@ def _has_foreign(server: Server, index: ConcreteIndex, name: str, fields: Fields
     if server.inspect(index.name, unstamped)["hits"]["hits"]:
         return True
     sample = {"query": has_value, "size": 100, "_source": list(fields.written)}
+    hits = server.inspect(index.name, sample)["hits"]["hits"]
     return any(
-        [*values_at(hit["_source"], fields.keyphrases)]
-        != [*values_at(hit["_source"], f"{fields.detail}.keyphrases.key")]
-        for hit in server.inspect(index.name, sample)["hits"]["hits"]
+        tags and tags.keys != [*values_at(tags.detail, "keyphrases.key")]
+        for _, tags in (split_source(hit["_source"], fields) for hit in hits)
     )
 
 

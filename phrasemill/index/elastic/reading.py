@@ -47,16 +47,22 @@ def by_seq_no(order: str) -> list[JsonObject]:
 def read(server: Server, part: Slice, fields: Fields) -> Iterator[list[StoredDocument]]:
     name, uuid, _ = part.partition.split("/")
     same_index(server, name, uuid)
-    stretch = Stretch(**part.selector)
+    whole = stretch = Stretch(**part.selector)
     size = _FIRST_PAGE
+    ties: list[tuple[int, str]] = []
     while True:
         body = {"size": size, "version": True, "seq_no_primary_term": True}
         hits = search_shard(server, part.partition, stretch, body)["hits"]
         if hits:
             yield [stored_document(hit, fields, uuid) for hit in hits]
-        if len(hits) < size or hits[-1]["_seq_no"] == stretch.through:
+        if len(hits) < size:
             return
-        stretch = replace(stretch, after=hits[-1]["_seq_no"])
+        # After `_shrink`, documents share sequence numbers, so the last one is asked for again.
+        last = hits[-1]["_seq_no"]
+        ties = [(n, i) for n, i in ties + [(h["_seq_no"], h["_id"]) for h in hits] if n == last]
+        seen = [{"term": {"_seq_no": last}}, {"ids": {"values": [i for _, i in ties]}}]
+        unseen = {"bool": {"must_not": {"bool": {"filter": seen}}}}
+        stretch = replace(whole, after=last - 1, filters=[*whole.filters, unseen])
         sample = hits[-_FIRST_PAGE:]
         size = min(_LARGEST_PAGE, 1 + PAGE_CHARACTERS * len(sample) // len(dumps(sample)))
 

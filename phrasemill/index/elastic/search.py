@@ -1,11 +1,13 @@
 """Full-text search and facet counts in the query DSL."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property, partial
 
 from phrasemill.core.exact_json import JsonObject
 from phrasemill.core.fields import Fields
+from phrasemill.index.elastic.concrete import concrete_indexes
 from phrasemill.index.elastic.exact_fields import exact_field
+from phrasemill.index.elastic.queries import any_of, capabilities_of, nested_forms
 from phrasemill.index.elastic.server import Server
 from phrasemill.index.query import Query
 from phrasemill.index.searching import (
@@ -18,12 +20,13 @@ from phrasemill.index.searching import (
     View,
     ranked,
 )
+from phrasemill.mappings.elastic import semantic_fields
 
 
 class ElasticSearcher(Searcher):
     def __init__(self, server: Server, fields: Fields) -> None:
         self._server, self._fields = server, fields
-        self._capabilities = cache(self._ask_capabilities)
+        self._capabilities = cache(partial(capabilities_of, server))
 
     def browse(self, query: Query, view: View) -> Listing:
         fields = self._fields
@@ -54,10 +57,24 @@ class ElasticSearcher(Searcher):
     def exact_field(self, name: str) -> str | None:
         return exact_field(name, self._capabilities(name))
 
-    def _ask_capabilities(self, name: str) -> JsonObject:
-        server = self._server
-        reply = server.request("GET", server.index_name, "_field_caps", fields=f"{name},{name}.*")
-        return dict(reply["fields"])
+    def _anywhere(self, term: str) -> JsonObject:
+        """Matches a word or phrase in the title, where it counts thrice, or in a text field."""
+        queries = []
+        for name in self._fields.read:
+            boost = 3 if name == self._fields.title else 1
+            capabilities = self._capabilities(name)
+            how = {"type": "phrase", "fields": [name], "lenient": True, "zero_terms_query": "all"}
+            query = {"multi_match": {"query": term, "boost": boost, **how}}
+            if name in self._semantic_fields:  # which takes no multi_match, and no phrase
+                query = {"match": {name: {"query": term, "boost": boost}}}
+            queries += [query, *nested_forms(name, capabilities, query)]
+        return any_of(queries)
+
+    @cached_property
+    def _semantic_fields(self) -> set[str]:
+        """From the mappings, since the field capabilities API calls these `text`."""
+        indexes = concrete_indexes(self._server, self._server.index_name)
+        return {name for index in indexes for name in semantic_fields(index.mapping)}
 
     def _matching(self, query: Query, filters: Sequence[tuple[str | None, str]]) -> JsonObject:
         fields = self._fields
@@ -65,14 +82,12 @@ class ElasticSearcher(Searcher):
         def having(keys: Sequence[str]) -> list[JsonObject]:
             return [{"term": {fields.keyphrases: key}} for key in keys]
 
-        searched = [f"{fields.title}^3", *fields.read[1:]]
-        how = {"type": "phrase", "fields": searched, "lenient": True, "zero_terms_query": "all"}
         # Lenient, so that a word given for a number finds nothing and is no error.
         values = [{"match": {exact: {"query": value, "lenient": True}}} for exact, value in filters]
         ids = [] if query.id is None else [{"ids": {"values": [query.id]}}]
         return {
             "bool": {
-                "must": [{"multi_match": {"query": term, **how}} for term in query.terms],
+                "must": [*map(self._anywhere, query.terms)],
                 "filter": [*having(query.facets), *values, *ids],
                 "must_not": having(query.excluded),
                 "should": having(query.like),

@@ -1,7 +1,7 @@
-"""Gets and stores whole documents by id, for `ingest`."""
+"""Gets, stores and deletes whole documents by id, for `ingest`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from phrasemill.core.errors import EngineError
 from phrasemill.core.fields import Fields
@@ -9,7 +9,7 @@ from phrasemill.core.settings import Settings
 from phrasemill.index.elastic.concrete import live_indexes
 from phrasemill.index.elastic.reading import stored_document
 from phrasemill.index.elastic.server import Server, describe
-from phrasemill.index.elastic.writing import Plan, send_in_bulk
+from phrasemill.index.elastic.writing import Plan, address_of, if_unchanged, send_in_bulk
 from phrasemill.index.protocol import Rejected, StoredDocument, Write, require_settings
 
 _MOST_HITS = 10_000
@@ -27,21 +27,39 @@ def get(server: Server, ids: Sequence[str], fields: Fields) -> list[StoredDocume
             raise EngineError(
                 f"Cannot store in {server.index_name}: {describe(document['error'])}."
             )
-    return [stored_document(hit, fields) for hit in found if hit["found"]]
+    hits = [hit for hit in found if hit["found"]]
+    hidden = _hidden_by_alias(server, {h["_id"] for h in hits if h["_index"] != server.index_name})
+    return [stored_document(hit, fields) for hit in hits if hit["_id"] not in hidden]
 
 
 def store(
     server: Server, documents: Sequence[StoredDocument], settings: Settings
 ) -> list[Write | Rejected]:
-    def plan_one(document: StoredDocument, routings: list[str]) -> Plan:
-        if len(routings) > 1:
-            return Rejected("several documents have this id, with different routing")
-        target = {"_index": server.index_name, "_id": document.id}
-        ours = document.tags.to_source(settings.fields) if document.tags else {}
-        return {
-            "index": target | ({"routing": routings[0]} if routings else {})
-        }, document.source | ours
+    def action(document: StoredDocument) -> Plan:
+        source = document.source | (
+            document.tags.to_source(settings.fields) if document.tags else {}
+        )
+        if document.version is None:
+            return {"create": {"_index": server.index_name, "_id": document.id}}, source
+        return {"index": address_of(document) | if_unchanged(document)}, source
 
+    return _send(server, documents, settings, action)
+
+
+def delete(
+    server: Server, documents: Sequence[StoredDocument], settings: Settings
+) -> list[Write | Rejected]:
+    return _send(
+        server, documents, settings, lambda d: ({"delete": address_of(d) | if_unchanged(d)},)
+    )
+
+
+def _send(
+    server: Server,
+    documents: Sequence[StoredDocument],
+    settings: Settings,
+    action: Callable[[StoredDocument], Plan],
+) -> list[Write | Rejected]:
     def plan(waiting: Sequence[StoredDocument]) -> list[Plan]:
         for index in live_indexes(server):
             require_settings(f"the index {index.name!r}", settings, index.recorded_settings)
@@ -50,9 +68,24 @@ def store(
                     ["another application numbers its versions, so only that one may store"]
                 )
         routings = _routings(server, [document.id for document in waiting])
-        return [plan_one(document, routings[document.id]) for document in waiting]
+        ambiguous = Rejected("several documents have this id, with different routing")
+        return [ambiguous if len(routings[d.id]) > 1 else action(d) for d in waiting]
 
     return send_in_bulk(server, documents, plan)
+
+
+def _hidden_by_alias(server: Server, ids: set[str]) -> set[str]:
+    """Getting by id ignores an alias's filter, and a search does not."""
+
+    def unseen(ids: set[str]) -> set[str]:
+        body = {"query": {"ids": {"values": list(ids)}}, "size": _MOST_HITS, "_source": False}
+        hits = server.inspect(server.index_name, body)["hits"]["hits"] if ids else []
+        return ids - {hit["_id"] for hit in hits}
+
+    if not (doubtful := unseen(ids)):
+        return set()
+    server.request("POST", server.index_name, "_refresh")
+    return unseen(doubtful)
 
 
 def _routings(server: Server, ids: Sequence[str]) -> dict[str, list[str]]:

@@ -1,16 +1,19 @@
 """Finds what has changed, by each shard's sequence numbers, and cuts it into slices."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 
 from phrasemill.core.exact_json import JsonObject
 from phrasemill.index.elastic.concrete import concrete_indexes, live_indexes
+from phrasemill.index.elastic.queries import any_of, within_nested
 from phrasemill.index.elastic.reading import Stretch, by_seq_no, search_shard
 from phrasemill.index.elastic.server import NotAllowedError, Server
 from phrasemill.index.protocol import Position, Scope, Slice, Sweep
 
 _BEFORE_ALL = -1
 _AFTER_ALL = 2**62
+_BARE_WORDS = re.compile(r'(?!.*\bNOT\b)[\w\s"]+', re.S)
 
 
 @dataclass(frozen=True)
@@ -34,10 +37,15 @@ def sweep(server: Server, since: Position, scope: Scope) -> Sweep:
     progress = _progress(server)
     changed = [name for name in end if name not in progress or progress[name].latest != end[name]]
     if changed:
-        server.request("POST", server.index_name, "_refresh")
+        try:
+            server.request("POST", server.index_name, "_refresh")
+        except NotAllowedError:  # a login that only reads makes do with what searches show
+            if scope.is_for_writing:
+                raise
     total, stretches = 0, {}
+    filters = list(_filters(server, scope)) if changed else []
     for partition in changed:
-        rest = Stretch(end[partition], _AFTER_ALL, list(_filters(scope)))
+        rest = Stretch(end[partition], _AFTER_ALL, filters)
         newest = {"size": 1, "sort": by_seq_no("desc"), "track_total_hits": True, "_source": False}
         found = search_shard(server, partition, rest, newest)
         highest = _seq_no_of_first(found, default=rest.after)
@@ -79,10 +87,13 @@ def _progress(server: Server) -> dict[str, _Progress]:
     }
 
 
-def _filters(scope: Scope) -> Iterator[JsonObject]:
+def _filters(server: Server, scope: Scope) -> Iterator[JsonObject]:
     if scope.query:
         how = {"fields": list(scope.fields.read), "default_operator": "and", "lenient": True}
-        yield {"query_string": {"query": scope.query, **how}}
+        query = {"query_string": {"query": scope.query, **how}}
+        # Inside a nested object, a negation or another field's name would mean something else.
+        names = scope.fields.read if _BARE_WORDS.fullmatch(scope.query) else ()
+        yield any_of([query, *(within_nested(server, name, query) for name in names)])
     if scope.stamp_prefix:
         yield {"prefix": {scope.fields.stamp: scope.stamp_prefix}}
     if scope.ids is not None:

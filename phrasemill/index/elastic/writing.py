@@ -1,13 +1,12 @@
-"""Writes tags so that nothing else about a document changes.
+"""Writes tags so that nothing else about a document changes, not even its version number.
 
-The usual write is a partial update, conditional on the sequence number. Two kinds of document
-are written back whole instead:
+An update takes the next version number, which an application that numbers its own versions is
+about to use. Nothing tells such an application's 1, 2, 3 from the server's. So the usual write
+sends the whole document back at the version that it has, with `external_gte`. Any later write or
+delete has a higher version, and makes ours fail.
 
-- An update passes every number through a double, so `1.10` would become `1.1`.
-- An update takes the next version number, which an application that uses external versions is
-  about to use itself. Writing at the same version, with `external_gte`, leaves it alone.
-
-So is one that our fields are taken out of, where that is safe: an update would need a script.
+Where that write is not safe, the write is conditional on the sequence number. It is a partial
+update, unless that would respell a number (`1.10` as `1.1`) or need a script.
 """
 
 import math
@@ -23,11 +22,11 @@ from phrasemill.index.elastic.server import Server, describe
 from phrasemill.index.protocol import Rejected, StoredDocument, Update, Write, require_settings
 from phrasemill.index.retrying import TransientError, with_retries
 from phrasemill.mappings.declared import Tags
-from phrasemill.mappings.elastic import mapped_fields
-from phrasemill.mappings.elastic_safety import external_version_risk, rewrite_risk
+from phrasemill.mappings.elastic import semantic_fields
+from phrasemill.mappings.elastic_safety import rewrite_risk, version_keeping_risk
 
 T = TypeVar("T")
-Action = tuple[JsonObject, JsonObject]
+Action = tuple[JsonObject, ...]
 Plan = Action | Write | Rejected
 """A bulk action, or the result if there is nothing to send."""
 
@@ -48,20 +47,17 @@ def write_tags(
             require_settings(f"the index {name!r}", settings, index.recorded_settings)
             index.require_safe(settings.fields)
         planners = {name: _Planner(index, settings) for name, index in indexes.items()}
-        external = [d for d, _ in waiting if planners[d.version.index].is_external(d.version)]
-        changed = _changed_meanwhile(server, external)
-        plans = [
-            Write.CHANGED
-            if document.version in changed
-            else planners[document.version.index].plan(document, tags)
-            for document, tags in waiting
-        ]
-        whole = [
-            each[0]["index"] for each in plans if isinstance(each, tuple) and "index" in each[0]
-        ]
+        plans = [planners[d.version.index].plan(d, tags) for d, tags in waiting]
+        whole = [target for each in plans if (target := _index_target(each))]
         for name, target in {target["_index"]: target for target in whole}.items():
             _require_whole_view(server, indexes[name], target)
-        return plans
+        changed = _changed_meanwhile(
+            server, [d for (d, _), each in zip(waiting, plans, strict=True) if _keeps_version(each)]
+        )
+        return [
+            Write.CHANGED if (document.id, document.version) in changed else each
+            for (document, _), each in zip(waiting, plans, strict=True)
+        ]
 
     # The user's default pipeline has already run on these documents.
     return send_in_bulk(server, updates, plan, pipeline="_none", timeout=_SHARD_WAIT)
@@ -87,12 +83,48 @@ def send_in_bulk(
         for number, reply in replies.items():
             if not _is_busy(reply):
                 results[number] = _result(reply)
+        revived = {
+            number: _index_target(actions[number])
+            for number, reply in replies.items()
+            if reply.get("result") == "created" and _keeps_version(actions[number])
+        }
+        if revived:
+            _delete_again(server, list(revived.values()))
+            results.update(dict.fromkeys(revived, Write.CHANGED))
         if busy:
             reason = describe(busy[0]["error"])
             raise TransientError(f"{server.url} keeps turning writes away: {reason}.")
 
     with_retries(attempt)
     return [results[number] for number in range(len(items))]
+
+
+def address_of(document: StoredDocument) -> JsonObject:
+    version: Version = document.version
+    routing = {} if version.routing is None else {"routing": version.routing}
+    return {"_index": version.index, "_id": document.id, **routing}
+
+
+def if_unchanged(document: StoredDocument) -> JsonObject:
+    version: Version = document.version
+    return {"if_seq_no": version.seq_no, "if_primary_term": version.primary_term}
+
+
+def _index_target(plan: Plan) -> JsonObject:
+    """Empty unless the plan is to write a whole document."""
+    return plan[0].get("index", {}) if isinstance(plan, tuple) else {}
+
+
+def _keeps_version(plan: Plan) -> bool:
+    return "version_type" in _index_target(plan)
+
+
+def _delete_again(server: Server, targets: list[JsonObject]) -> None:
+    """Takes back writes that came so late that the server had forgotten the document's delete.
+
+    At the same version, so this fails if the owner has written the document since.
+    """
+    send_in_bulk(server, targets, lambda waiting: [({"delete": each},) for each in waiting])
 
 
 def _is_busy(reply: JsonObject) -> bool:
@@ -104,7 +136,8 @@ def _is_busy(reply: JsonObject) -> bool:
 def _result(reply: JsonObject) -> Write | Rejected:
     if reply["status"] < 300:
         return Write.DONE
-    if reply["status"] == 409 or reply["error"]["type"] == "document_missing_exception":
+    is_gone = "error" not in reply or reply["error"]["type"] == "document_missing_exception"
+    if reply["status"] == 409 or is_gone:
         return Write.CHANGED
     return Rejected(describe(reply["error"]))
 
@@ -112,26 +145,21 @@ def _result(reply: JsonObject) -> Write | Rejected:
 class _Planner:
     def __init__(self, index: ConcreteIndex, settings: Settings) -> None:
         self._fields = settings.fields
-        self._takes_no_scripts = any(
-            how.get("type") == "semantic_text" for _, how in mapped_fields(index.mapping)
-        )
+        self._takes_no_scripts = bool(semantic_fields(index.mapping))
         self._all_external = index.has_external_versions
         self._rewrite_risk = rewrite_risk(index.mapping, index.settings)
-        self._external_risk = external_version_risk(index.mapping, index.settings)
-
-    def is_external(self, version: Version) -> bool:
-        return self._all_external or is_external(version.number, version.seq_no)
+        self._keeping_risk = version_keeping_risk(index.mapping, index.settings)
 
     def plan(self, document: StoredDocument, tags: Tags | None) -> Plan:
         version: Version = document.version
         ours = tags.to_source(self._fields) if tags else {}
-        target = _address(document)
-        if self.is_external(version):
-            if self._external_risk:
-                return Rejected(f"its version is external, and {self._external_risk}")
+        target = address_of(document)
+        if not self._keeping_risk:
             same_version = {"version": version.number, "version_type": "external_gte"}
             return {"index": target | same_version}, document.source | ours
-        target |= {"if_seq_no": version.seq_no, "if_primary_term": version.primary_term}
+        if self._all_external or is_external(version.number, version.seq_no):
+            return Rejected(f"its version is external, and {self._keeping_risk}")
+        target |= if_unchanged(document)
         respelled = [number for number in numbers_in(document.source) if _is_respelled(number)]
         if (respelled or not tags) and not self._rewrite_risk:
             return {"index": target}, document.source | ours
@@ -144,12 +172,6 @@ class _Planner:
         if tags or self._takes_no_scripts:
             return {"update": target}, {"doc": ours or dict.fromkeys(self._fields.written)}
         return {"update": target}, {"script": removal}
-
-
-def _address(document: StoredDocument) -> JsonObject:
-    version: Version = document.version
-    routing = {} if version.routing is None else {"routing": version.routing}
-    return {"_index": version.index, "_id": document.id, **routing}
 
 
 def _require_whole_view(server: Server, index: ConcreteIndex, target: JsonObject) -> None:
@@ -167,14 +189,16 @@ def _require_whole_view(server: Server, index: ConcreteIndex, target: JsonObject
         )
 
 
-def _changed_meanwhile(server: Server, documents: Sequence[StoredDocument]) -> set[Version]:
+def _changed_meanwhile(
+    server: Server, documents: Sequence[StoredDocument]
+) -> set[tuple[str, Version]]:
     """`external_gte` cannot name a sequence number, so look again just before writing."""
     if not documents:
         return set()
-    wanted = {"docs": [_address(document) for document in documents]}
+    wanted = {"docs": [address_of(document) for document in documents]}
     found = server.request("POST", documents[0].version.index, "_mget", wanted, _source="false")
     return {
-        document.version
+        (document.id, document.version)
         for document, now in zip(documents, found["docs"], strict=True)
         if (now.get("_seq_no"), now.get("_primary_term"))
         != (document.version.seq_no, document.version.primary_term)

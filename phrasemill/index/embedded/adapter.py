@@ -73,8 +73,9 @@ class EmbeddedIndex:
 
     def get(self, ids: Sequence[str], fields: Fields) -> list[StoredDocument]:
         with self._database.transaction() as db:
+            identity = _property(db, "identity")
             rows = (db.execute(f"{_SELECT} WHERE id = ?", [wanted]).fetchone() for wanted in ids)
-            return [_document(db, row) for row in rows if row]
+            return [_document(db, row, identity) for row in rows if row]
 
     def as_stored(self, document_id: str, source: JsonObject) -> JsonObject:
         return source
@@ -82,10 +83,18 @@ class EmbeddedIndex:
     def store(
         self, documents: Sequence[StoredDocument], settings: Settings
     ) -> list[Write | Rejected]:
+        results: list[Write | Rejected] = []
         with self._database.transaction(writing=True) as db:
             require_settings(self.name, settings, _recorded(db))
-            revision = _property(db, "revision")
+            identity, revision = _property(db, "identity"), _property(db, "revision")
             for document in documents:
+                old = db.execute(
+                    "SELECT ?, revision FROM documents WHERE id = ?", [identity, document.id]
+                )
+                if old.fetchone() != document.version:
+                    results.append(Write.CHANGED)
+                    continue
+                results.append(Write.DONE)
                 revision += 1
                 db.execute(
                     "INSERT INTO documents (id, revision) VALUES (?, ?)"
@@ -98,7 +107,19 @@ class EmbeddedIndex:
                 index_source(db, number, document.source, settings.fields)
                 set_tags(db, number, document.tags)
             _set_property(db, "revision", revision)
-        return [Write.DONE] * len(documents)
+        return results
+
+    def delete(
+        self, documents: Sequence[StoredDocument], settings: Settings
+    ) -> list[Write | Rejected]:
+        results: list[Write | Rejected] = []
+        with self._database.transaction(writing=True) as db:
+            require_settings(self.name, settings, _recorded(db))
+            for identity, revision in (document.version for document in documents):
+                self._require_identity(db, identity)
+                deleted = db.execute("DELETE FROM documents WHERE revision = ?", [revision])
+                results.append(Write.DONE if deleted.rowcount else Write.CHANGED)
+        return results
 
     def sweep(self, since: Position | None = None, scope: Scope = EVERYTHING) -> Sweep:
         with self._database.transaction() as db:
@@ -151,15 +172,16 @@ class EmbeddedIndex:
     def counts(self, settings: Settings | None) -> Counts:
         with self._database.transaction() as db:
 
-            def stamped(*, failed: bool) -> int:
-                if settings is None:
-                    return 0
-                prefix = settings.stamp_prefix(failed=failed)
-                sql = "SELECT count(*) FROM documents WHERE stamp BETWEEN ? AND ?"
+            def stamped(prefix: str, condition: str = "true") -> int:
+                sql = f"SELECT count(*) FROM documents WHERE stamp BETWEEN ? AND ? AND {condition}"
                 return int(db.execute(sql, [prefix, prefix + "~"]).fetchone()[0])
 
             (documents,) = db.execute("SELECT count(*) FROM documents").fetchone()
-            return Counts(documents, stamped(failed=False), stamped(failed=True))
+            if settings is None:
+                return Counts(documents, 0, 0)
+            done, failed = settings.stamp_prefix(), settings.stamp_prefix(failed=True)
+            empty = stamped(done, "number IN (SELECT number FROM term_lists WHERE keys IS NULL)")
+            return Counts(documents, stamped(done) - empty, stamped(failed), empty)
 
     def searcher(self, fields: Fields) -> EmbeddedSearcher:
         return EmbeddedSearcher(self._database, fields)
@@ -203,7 +225,7 @@ def _number_at(db: sqlite3.Connection, revision: int) -> int | None:
     return int(row[0]) if row else None
 
 
-def _document(db: sqlite3.Connection, row: Sequence[Any], identity: str = "") -> StoredDocument:
+def _document(db: sqlite3.Connection, row: Sequence[Any], identity: str) -> StoredDocument:
     number, document_id, revision, stamp, detail, source = row
     tags = Tags(keys_of(db, number), loads(detail), stamp) if stamp else None
     return StoredDocument(document_id, loads(source), tags, (identity, revision))

@@ -10,7 +10,7 @@ from phrasemill.index import protocol
 from phrasemill.index.endpoint import Endpoint
 from phrasemill.index.location import Location
 from phrasemill.index.protocol import Counts, Rejected, StoredDocument, Write
-from phrasemill.index.solr import preparing, probing, publishing, reading, syntax, writing
+from phrasemill.index.solr import preparing, probing, publishing, reading, storing, syntax, writing
 from phrasemill.index.solr.documents import flattened
 from phrasemill.index.solr.search import SolrSearcher
 from phrasemill.index.solr.server import Server, find_server
@@ -45,7 +45,7 @@ class SolrIndex:
         return any(
             path in shard.field_names()
             and (schema := collection.schema_in(shard)).is_returned(path)
-            and (not schema.is_searchable(path) or shard.count(syntax.has_value(path)))
+            and (not schema.can_find_values(path) or shard.count(syntax.has_value(path)))
             for collection in self._collections()
             for shard in collection.shards
         )
@@ -54,7 +54,7 @@ class SolrIndex:
         preparing.prepare(self._server, settings, self._pure_copies, commit=self._commit)
 
     def get(self, ids: Sequence[str], fields: Fields) -> list[StoredDocument]:
-        return writing.get(self._server, ids, fields)
+        return storing.get(self._server, ids, fields)
 
     def as_stored(self, document_id: str, source: JsonObject) -> JsonObject:
         return flattened(source) | {self._key: document_id}
@@ -62,7 +62,12 @@ class SolrIndex:
     def store(
         self, documents: Sequence[StoredDocument], settings: Settings
     ) -> list[Write | Rejected]:
-        return writing.store(self._server, documents, settings)
+        return storing.store(self._server, documents, settings)
+
+    def delete(
+        self, documents: Sequence[StoredDocument], settings: Settings
+    ) -> list[Write | Rejected]:
+        return storing.delete(self._server, documents, settings)
 
     def sweep(
         self, since: protocol.Position | None = None, scope: protocol.Scope = protocol.EVERYTHING
@@ -85,17 +90,19 @@ class SolrIndex:
         return next(filter(None, map(publishing.unpublished, self._collections())), None)
 
     def counts(self, settings: Settings | None) -> Counts:
-        documents = tagged = failed = 0
+        documents = done = failed = tagged = 0
         for collection in self._collections():
             for shard in collection.shards:
                 schema = collection.schema_in(shard)
                 documents += shard.count(*syntax.no_children(schema))
                 if settings and schema.is_searchable(stamp := settings.fields.stamp):
-                    tagged += shard.count(syntax.starts_with(stamp, settings.stamp_prefix()))
-                    failed += shard.count(
-                        syntax.starts_with(stamp, settings.stamp_prefix(failed=True))
-                    )
-        return Counts(documents, tagged, failed)
+                    is_done = syntax.stamp_starts_with(stamp, settings.stamp_prefix())
+                    has_failed = syntax.stamp_starts_with(stamp, settings.stamp_prefix(failed=True))
+                    # In this order, a commit in between cannot pass for documents without tags.
+                    done += shard.count(is_done)
+                    tagged += shard.count(is_done, syntax.has_value(settings.fields.keyphrases))
+                    failed += shard.count(has_failed)
+        return Counts(documents, tagged, failed, max(0, done - tagged))
 
     def searcher(self, fields: Fields) -> SolrSearcher:
         return SolrSearcher(self._server, fields)
@@ -105,7 +112,7 @@ class SolrIndex:
 
     @cached_property
     def _key(self) -> str:
-        return writing.only_collection(self._server).key
+        return storing.only_collection(self._server).key
 
     def _collections(self) -> list[Collection]:
         return collections(self._server, self._server.index_name)

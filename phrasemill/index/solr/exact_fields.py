@@ -1,7 +1,7 @@
 """Finds where a field's whole values are: in the field itself, or in a copy of it."""
 
 from phrasemill.index.searching import UncountableFieldError
-from phrasemill.mappings.solr import Schema, matches
+from phrasemill.mappings.solr import Schema
 
 
 def exact_field(name: str, schema: Schema) -> str | None:
@@ -10,7 +10,7 @@ def exact_field(name: str, schema: Schema) -> str | None:
     # A copy that other fields feed as well would give away their values.
     copies = [
         target
-        for target in _copies_of(name, schema)
+        for target in schema.copies_of(name)
         if all(copy.pattern == name for copy in schema.copies_into(target))
     ]
     for candidate in (name, *copies):
@@ -21,13 +21,3 @@ def exact_field(name: str, schema: Schema) -> str | None:
     raise UncountableFieldError(
         name, "make it a string field with docValues, or copy it to one of its own"
     )
-
-
-def _copies_of(name: str, schema: Schema) -> list[str]:
-    targets = []
-    for copy in schema.copy_fields:
-        if matches(copy["source"], name):
-            start, star, end = copy["source"].partition("*")
-            stem = name.removeprefix(start).removesuffix(end) if star else name
-            targets.append(copy["dest"].replace("*", stem))
-    return targets

@@ -12,6 +12,7 @@ from phrasemill.index.solr.server import BadRequestError, Server
 from phrasemill.index.solr.shards import Collection, collections
 from phrasemill.mappings.declared import declared_fields, occupied_risk, other_name
 from phrasemill.mappings.solr import STRING_CLASS, classic_lines, our_fields, serves
+from phrasemill.mappings.solr_safety import leak_risks
 
 _SPARE_SECONDS = 1
 
@@ -34,7 +35,7 @@ def prepare(
     server: Server, settings: Settings, pure_copies: Sequence[str], *, commit: bool
 ) -> None:
     found = collections(server, server.index_name)
-    lacking = [_lacking_fields(collection, settings.fields) for collection in found]
+    lacking = [_lacking_fields(collection, settings) for collection in found]
     extended = set()
     for collection, declarations in zip(found, lacking, strict=True):
         if declarations and collection.config_name not in extended:
@@ -52,11 +53,11 @@ def prepare(
             server.request(collection.name, "config/params", body=change)
 
 
-def _lacking_fields(collection: Collection, fields: Fields) -> list[JsonObject]:
-    schema = collection.schema
+def _lacking_fields(collection: Collection, settings: Settings) -> list[JsonObject]:
+    schema, fields = collection.schema, settings.fields
     classes = schema.classes
     in_use = {name for shard in collection.shards for name in shard.field_names()}
-    risks, lacking = [], []
+    risks, lacking = [] if settings.is_removal else list(leak_risks(schema, fields)), []
     for name, use in declared_fields(fields).items():
         if serves(schema, name, use):
             if name in in_use and _has_foreign(collection, name, fields):
@@ -78,7 +79,7 @@ def _lacking_fields(collection: Collection, fields: Fields) -> list[JsonObject]:
 def _has_foreign(collection: Collection, name: str, fields: Fields) -> bool:
     schema = collection.schema
     states = STAMP_PREFIXES if schema.is_searchable(fields.stamp) else ()
-    stamped = [syntax.starts_with(fields.stamp, state) for state in states]
+    stamped = [syntax.stamp_starts_with(fields.stamp, state) for state in states]
     unstamped = syntax.combined(filter=[syntax.has_value(name)], must_not=stamped)
     return schema.is_searchable(name) and any(s.count(unstamped) for s in collection.shards)
 

@@ -1,9 +1,8 @@
 """Asks a shard whether atomic updates would destroy anything that is committed."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection as Names
 from collections.abc import Iterator
-from itertools import filterfalse
 
 from phrasemill.core.errors import UnsafeIndexError
 from phrasemill.core.exact_json import JsonObject
@@ -58,8 +57,8 @@ def checked_documents(
     schema = collection.schema_in(shard)  # after the names, so that it knows each of them
     findable = [
         name
-        for name in filterfalse(schema.is_vector, names)
-        if schema.is_returned(name) and schema.is_searchable(name) and name not in SOLRS_OWN_FIELDS
+        for name in filter(schema.can_find_values, names)
+        if schema.is_returned(name) and name not in SOLRS_OWN_FIELDS
     ]
     asked = {name: syntax.combined(filter=[syntax.has_value(name)]) for name in findable}
     wanted = [syntax.one_of(schema.key, ids)]
@@ -104,6 +103,23 @@ def checked_documents(
     return tops
 
 
+def withheld_fields(schema: Schema, shard: Shard, ids: list[str]) -> dict[str, list[str]]:
+    """For each id, what the committed document has that Solr does not give back."""
+    withheld: dict[str, list[str]] = defaultdict(list)
+    names, wanted = shard.field_names(), syntax.one_of(schema.key, ids)
+    for name in solr_safety.unreturned_fields(schema, names, pure_copies=names):
+        having = [syntax.has_value(name)] * schema.can_find_values(name)
+        found = shard.select({"fq": [wanted, *having], "fl": schema.key, "rows": len(ids)})
+        for document in found["response"]["docs"]:
+            withheld[str(document[schema.key])].append(name)
+    if "_root_" in names:
+        children = syntax.combined(filter=[syntax.one_of("_root_", ids)], must_not=[wanted])
+        for name in ids if shard.count(children) else ():
+            if shard.count(syntax.one_of("_root_", [name])) > 1:
+                withheld[name].append("child documents")
+    return withheld
+
+
 def update_parameters(collection: Collection) -> dict[str, str]:
     usual = collection.parameter_sets.get("_UPDATE", {})
     return solr_safety.update_parameters(collection.config, usual)
@@ -114,13 +130,15 @@ def _standing_risks(
 ) -> Iterator[str]:
     unreturned = solr_safety.unreturned_fields(schema, names, pure_copies)
     if lost := [
-        name for name in unreturned if schema.is_vector(name) or shard.count(syntax.has_value(name))
+        name
+        for name in unreturned
+        if not schema.can_find_values(name) or shard.count(syntax.has_value(name))
     ]:
         targets = [name for name in lost if any(schema.copies_into(name))]
         hint = f" (if only copyField fills {_listed(targets)}, say so with --pure-copy)"
         yield f"an update would destroy what is not stored: {_listed(lost)}{hint * bool(targets)}"
     if doubled := list(solr_safety.doubled_fields(schema, names)):
-        yield f"an update would repeat the values that copyField has put in {_listed(doubled)}"
+        yield f"an update would repeat the values that Solr itself has put in {_listed(doubled)}"
     chain = update_parameters(collection)
     if risky := list(solr_safety.risky_processors(collection.config, chain, schema.key)):
         yield (

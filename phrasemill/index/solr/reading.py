@@ -33,7 +33,8 @@ def sweep(server: Server, since: Position, scope: Scope) -> Sweep:
             if end[searcher] == since.get(searcher):
                 continue
             # New writes would move the mark past those that are still to be replayed.
-            with_retries(partial(require_replayed, shard))
+            check = partial(require_replayed, shard, must_know=scope.is_for_writing)
+            with_retries(check, server.patience)
             filters = list(_filters(collection.schema, scope))
             start = max(0, mark - _OVERLAP)
             newest = {"rows": 1, "sort": "_version_ desc", "fl": "_version_"}
@@ -84,6 +85,6 @@ def _filters(schema: Schema, scope: Scope) -> Iterator[str]:
         searched = syntax.quoted(" ".join(filter(schema.is_searchable, scope.fields.read)))
         yield f"{{!edismax qf={searched} q.op=AND mm=0 sow=true v={syntax.quoted(scope.query)}}}"
     if scope.stamp_prefix:
-        yield syntax.starts_with(scope.fields.stamp, scope.stamp_prefix)
+        yield syntax.stamp_starts_with(scope.fields.stamp, scope.stamp_prefix)
     if scope.ids is not None:
         yield syntax.one_of(schema.key, scope.ids)

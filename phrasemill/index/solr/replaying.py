@@ -15,7 +15,8 @@ _ACTIVE = 3
 _STATE = re.compile(r':TLOG\.state":\s*(\d)|^solr_core_update_log_state\{.*\} (\d)', re.M)
 
 
-def require_replayed(shard: Shard) -> None:
+def require_replayed(shard: Shard, *, must_know: bool = True) -> None:
+    """Raises `TransientError` during a replay. A reader need not be allowed to ask."""
     server = shard.server
     if server.is_cloud:
         return
@@ -24,10 +25,10 @@ def require_replayed(shard: Shard) -> None:
     else:
         wanted = {"wt": "prometheus", "name": "solr_core_update_log_state", "core": shard.core}
     state = _STATE.search(server.exchange("admin", "metrics", wanted).data.decode())
-    if state is None:
+    if state is None and must_know:
         raise TransientError(
             f"Cannot tell whether {shard.core!r} is replaying its update log, when a write could "
             "undo yours. It needs an update log, and a login that may read /admin/metrics."
         )
-    if int(state[1] or state[2]) != _ACTIVE:
+    if state and int(state[1] or state[2]) != _ACTIVE:
         raise TransientError(f"{shard.core!r} is replaying its update log.")

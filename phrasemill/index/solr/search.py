@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from phrasemill.core.exact_json import JsonObject, loads
+from phrasemill.core.exact_json import JsonObject
 from phrasemill.core.fields import Fields
 from phrasemill.index.query import Query
 from phrasemill.index.searching import (
@@ -18,9 +17,9 @@ from phrasemill.index.searching import (
     Searcher,
     View,
     ranked,
-    texts_at,
 )
 from phrasemill.index.solr import syntax
+from phrasemill.index.solr.documents import revealed
 from phrasemill.index.solr.exact_fields import exact_field
 from phrasemill.index.solr.server import BadRequestError, Parameters, Server
 from phrasemill.index.solr.shards import PLAIN_SEARCH, collections
@@ -132,11 +131,8 @@ class SolrSearcher(Searcher):
         }
 
     def _found(self, document: JsonObject, view: View) -> Found:
-        fields = self._fields
-        for detail in texts_at(document, fields.detail):
-            with suppress(ValueError):
-                document[fields.detail] = loads(detail)
-        return Found.of(str(document[self._schema.key]), document, fields, view)
+        source = revealed(document, self._fields)
+        return Found.of(str(document[self._schema.key]), source, self._fields, view)
 
 
 def _having(name: str, value: str) -> str:

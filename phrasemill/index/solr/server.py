@@ -11,6 +11,7 @@ import urllib3
 from phrasemill.core import exact_json
 from phrasemill.core.errors import EngineError, MissingIndexError
 from phrasemill.core.exact_json import JsonObject
+from phrasemill.core.fields import values_at
 from phrasemill.index.endpoint import Endpoint
 from phrasemill.index.retrying import TRANSIENT_STATUSES, TransientError, with_retries
 
@@ -85,11 +86,14 @@ class Server:
             return answer
         cause = _describe(answer.get("error", {})) or reply.reason or "no reason given"
         message = f"{place} answered {reply.status}: {cause}."
-        if reply.status in TRANSIENT_STATUSES:
+        # That one means a field was indexed under another schema, which no retry will change.
+        if reply.status in TRANSIENT_STATUSES and "FieldExistsQuery" not in cause:
             raise TransientError(message)
         if reply.status in (404, 405):  # the admin pages turn a stray POST away with 405
             raise MissingIndexError(f"There is no core or collection {name!r} at {self.url}.")
-        raise BadRequestError(message, cause) if reply.status == 400 else EngineError(message)
+        if reply.status in (400, 409):
+            raise BadRequestError(message, cause)
+        raise EngineError(message)
 
 
 def find_server(endpoint: Endpoint) -> Server | None:
@@ -100,7 +104,5 @@ def find_server(endpoint: Endpoint) -> Server | None:
 
 
 def _describe(error: Mapping[str, Any]) -> str:
-    details = [
-        line for entry in error.get("details") or [] for line in entry.get("errorMessages", [])
-    ]
-    return " ".join(str((details or [error.get("msg") or ""])[0]).split())[:300].rstrip(".")
+    reasons = [*values_at(error.get("details"), "errorMessages"), error.get("msg") or ""]
+    return " ".join(str(reasons[0]).split())[:300].rstrip(".")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from phrasemill.index.solr.documents import as_blanks
 from phrasemill.mappings.solr import Schema
 
 _SEPARATOR = "\x1f|\x1f"  # an id may hold commas
@@ -17,8 +18,9 @@ def has_value(name: str) -> str:
     return re.sub(r"(\W)", r"\\\1", name) + ":*"
 
 
-def starts_with(name: str, prefix: str) -> str:
-    return f"{{!prefix f={quoted(name)} v={quoted(prefix)}}}"
+def stamp_starts_with(name: str, prefix: str) -> str:
+    forms = (prefix, as_blanks(prefix))
+    return combined(should=[f"{{!prefix f={quoted(name)} v={quoted(form)}}}" for form in forms])
 
 
 def one_of(name: str, values: Iterable[str]) -> str:

@@ -1,22 +1,21 @@
-"""Writes tags by atomic update, and stores whole documents. Neither commits."""
+"""Writes tags by atomic update, and does not commit."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from phrasemill.core.errors import EngineError
 from phrasemill.core.exact_json import JsonObject
-from phrasemill.core.fields import Fields, values_at
+from phrasemill.core.fields import values_at
 from phrasemill.core.settings import Settings
-from phrasemill.index.protocol import Rejected, StoredDocument, Update, Write, require_settings
+from phrasemill.index.protocol import Rejected, Update, Write, require_settings
 from phrasemill.index.retrying import with_retries
 from phrasemill.index.solr import probing
-from phrasemill.index.solr.documents import flattened, our_values, stored_document
+from phrasemill.index.solr.documents import our_values, revealed
 from phrasemill.index.solr.reloading import note_writes, refresh_if_stale
 from phrasemill.index.solr.replaying import require_replayed
 from phrasemill.index.solr.server import BadRequestError, Server
-from phrasemill.index.solr.shards import Collection, collections, find_shard
+from phrasemill.index.solr.shards import find_shard
 
 
 def write_tags(
@@ -31,38 +30,6 @@ def write_tags(
     return [results[document.version.partition][document.id] for document, _ in updates]
 
 
-def get(server: Server, ids: Sequence[str], fields: Fields) -> list[StoredDocument]:
-    collection = only_collection(server)
-    found = {
-        (stored := stored_document(document, collection.key, fields, "")).id: stored
-        for shard in collection.shards
-        for document in shard.latest(list(ids))
-    }
-    return [found[name] for name in ids if name in found]
-
-
-def store(
-    server: Server, documents: Sequence[StoredDocument], settings: Settings
-) -> list[Write | Rejected]:
-    collection = only_collection(server)
-    require_settings(repr(collection.name), settings, collection.recorded_settings)
-    whole = {
-        d.id: flattened(d.source | our_values(d.tags, settings.fields)) | {collection.key: d.id}
-        for d in documents
-    }
-    rejected = _send(whole, partial(server.request, collection.name, "update", {}))
-    return [rejected.get(document.id, Write.DONE) for document in documents]
-
-
-def only_collection(server: Server) -> Collection:
-    first, *others = collections(server, server.index_name)
-    if others:
-        raise EngineError(
-            f"Cannot store in {server.index_name}: it is an alias of several collections."
-        )
-    return first
-
-
 def _write_shard(
     server: Server, partition: str, updates: Sequence[Update], settings: Settings
 ) -> dict[str, Write | Rejected]:
@@ -71,7 +38,7 @@ def _write_shard(
     key, stamp = collection.key, settings.fields.stamp
     ids = {document.id for document, _ in updates}
     shown = probing.checked_documents(collection, shard, ids, collection.record["pure_copies"])
-    route_field = collection.router.get("field")
+    route_field, schema = collection.router.get("field"), collection.schema
     fragments = {
         document.id: {
             **{
@@ -79,7 +46,7 @@ def _write_shard(
                 for name in (key, "_version_", route_field)
                 if name
             },
-            **{name: {"set": value} for name, value in our_values(tags, settings.fields).items()},
+            **{n: {"set": value} for n, value in our_values(tags, settings.fields, schema).items()},
         }
         for document, tags in updates
         # Only the version that the probes have seen is known to be safe.
@@ -95,7 +62,7 @@ def _write_shard(
         refresh_if_stale(shard, key)
         return server.send(collection.name, "update", parameters, body)
 
-    rejected = _send(fragments, lambda body: with_retries(partial(update, body)))
+    rejected = send_halving(fragments, lambda body: with_retries(partial(update, body)))
 
     # A skipped conflict is not reported, so look.
     changed = {
@@ -104,7 +71,10 @@ def _write_shard(
         if now["_version_"] != fragments[str(now[key])]["_version_"]
     }
     note_writes(shard, {name: now["_version_"] for name, now in changed.items()})
-    stamps = {name: [*values_at(now.get(stamp), "")] for name, now in changed.items()}
+    stamps = {
+        name: [*values_at(revealed(now, settings.fields).get(stamp), "")]
+        for name, now in changed.items()
+    }
     results: dict[str, Write | Rejected] = {}
     for document, tags in updates:
         has_landed = stamps.get(document.id) == ([tags.stamp] if tags else [])
@@ -112,7 +82,7 @@ def _write_shard(
     return results | rejected
 
 
-def _send(
+def send_halving(
     documents: Mapping[str, JsonObject], post: Callable[[list[JsonObject]], Any]
 ) -> dict[str, Rejected]:
     """One invalid document ends its batch, so such a batch is halved until that one is alone."""
@@ -125,7 +95,7 @@ def _send(
         if len(items) == 1:
             return {items[0][0]: Rejected(error.cause)}
         first, second = dict(items[: len(items) // 2]), dict(items[len(items) // 2 :])
-        return _send(first, post) | _send(second, post)
+        return send_halving(first, post) | send_halving(second, post)
     # As a TolerantUpdateProcessor reports them.
     return {
         error["id"]: Rejected(error["message"])

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from phrasemill.core.errors import DocumentError
 from phrasemill.ingest import marc_fields
-from phrasemill.ingest.entry import BadEntry, Found, Names, Work
+from phrasemill.ingest.entry import BadEntry, Found, Header, Names, Work, datestamp_in
 from phrasemill.ingest.formats import dublin_core, jats, marcxml
 from phrasemill.ingest.input_file import InputFile
 from phrasemill.ingest.xml_tree import Element, local_name, records_in, text_of
@@ -17,16 +17,22 @@ def read(file: InputFile, names: Names) -> Iterator[Found]:
         if local_name(element) == "error":
             if (code := element.get("code")) != "noRecordsMatch":
                 raise DocumentError(f"the repository answered {code}: {text_of(element)}")
-        elif element.find("{*}header").get("status") == "deleted":
-            file.skipped["deleted records"] += 1
-        else:
-            identifier = text_of(element.find("{*}header/{*}identifier"))
-            place = f"record {identifier}" if identifier else place  # a response is often one line
-            try:
-                if work := _work(element.find("{*}metadata"), file):
-                    yield replace(work, id=identifier or work.id, place=place)
-            except DocumentError as error:
-                yield BadEntry(place, str(error))
+            continue
+        identifier = text_of(element.find("{*}header/{*}identifier"))
+        place = f"record {identifier}" if identifier else place  # a response is often one line
+        is_deleted = element.find("{*}header").get("status") == "deleted"
+        try:
+            work = Work() if is_deleted else _work(element.find("{*}metadata"), file)
+        except DocumentError as error:
+            yield BadEntry(place, str(error))
+            continue
+        if work:
+            header = Header(
+                datestamp=datestamp_in(text_of(element.find("{*}header/{*}datestamp"))),
+                is_deleted=is_deleted or work.header.is_deleted,
+                has_unique_id=bool(identifier),
+            )
+            yield replace(work, id=identifier or work.id, place=place, header=header)
 
 
 def _is_record_or_error(element: Element) -> bool:

@@ -5,7 +5,6 @@ from functools import partial
 from itertools import chain, islice
 from typing import TextIO
 
-from phrasemill.core import exact_json
 from phrasemill.core.errors import DocumentError
 from phrasemill.ingest.columns import Columns
 from phrasemill.ingest.entry import (
@@ -32,7 +31,7 @@ def read(file: InputFile, names: Names) -> Iterator[Found]:
 
 def pieces(file: InputFile, names: Names) -> Iterator[Piece]:
     lines = _lines(file.text(keep_line_ends=True))
-    opening = list(islice(lines, HEADER_LINES))
+    opening = _opening(lines)
     if not any(line.strip() for line in opening) and len(opening) < HEADER_LINES:
         yield Piece("".join(opening))
         return
@@ -55,10 +54,17 @@ def pieces(file: InputFile, names: Names) -> Iterator[Piece]:
 
 
 def _lines(text: TextIO) -> Iterator[str]:
-    while line := text.readline(MAX_RECORD_CHARACTERS + 1):
+    """One that is too long comes in parts."""
+    return iter(partial(text.readline, MAX_RECORD_CHARACTERS + 1), "")
+
+
+def _opening(lines: Iterator[str]) -> list[str]:
+    opening = []
+    for line in islice(lines, HEADER_LINES):
+        opening.append(line)
         if len(line) > MAX_RECORD_CHARACTERS:
-            raise DocumentError(TOO_LONG)
-        yield line
+            break
+    return opening
 
 
 def _header(opening: Sequence[str], names: Names) -> tuple[Row, Columns]:
@@ -88,6 +94,10 @@ def _header(opening: Sequence[str], names: Names) -> tuple[Row, Columns]:
 
 
 def _entry(row: Row, header: Row, columns: Columns, names: Names) -> Entry | None:
+    if row.is_continuation:
+        return None
+    if row.is_too_long:
+        raise DocumentError(TOO_LONG)
     if row.cells is None:
         raise DocumentError("a quotation mark is never closed, or has text after it")
     # Exports that were joined end to end repeat their header.
@@ -111,7 +121,7 @@ def _tagged(row: Row, places: dict[str, int], tagging: Tagging) -> str:
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, dict):
-        return exact_json.dumps(value)
-    text = " ".join(("; ".join(value) if isinstance(value, list) else str(value)).split())
+    # A semicolon inside a tag would make two of it.
+    items = [item.replace(";", ",") for item in value] if isinstance(value, list) else [str(value)]
+    text = " ".join("; ".join(items).split())
     return f"'{text}" if text.startswith(_FORMULA_SIGNS) else text

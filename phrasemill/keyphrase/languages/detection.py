@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from phrasemill.keyphrase.languages.language import LANGUAGES, load_language, small_words
+from phrasemill.core.languages import LANGUAGES, UNDETERMINED
+from phrasemill.keyphrase.languages.language import load_language, small_words
 
-UNDETERMINED = "und"
 _SAMPLE_CHARACTERS = 600
 _WORD = re.compile(r"[^\W\d_]+")
 _ENOUGH_WORDS = 12

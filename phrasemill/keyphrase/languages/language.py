@@ -11,7 +11,6 @@ from phrasemill.keyphrase.archive import DATA
 from phrasemill.keyphrase.languages.word_table import WordTable
 from phrasemill.keyphrase.parsers.tokeniser import make_tokeniser
 
-LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
 # A "singular" this much rarer than the word itself is an accident: "diabete", "athen".
 _MAX_FREQUENCY_GAP = 17
 _SHORTEST_COMPOUND_PART = 4

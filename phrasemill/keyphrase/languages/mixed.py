@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from phrasemill.core.languages import LANGUAGES
 from phrasemill.keyphrase.languages.detection import detect
-from phrasemill.keyphrase.languages.language import LANGUAGES
 from phrasemill.keyphrase.languages.stretch import Stretch, without_names
 
 # In a longer text, a foreign abstract is too small a part to give tags.

@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from phrasemill.core.languages import LANGUAGES
 from phrasemill.keyphrase.languages.detection import (
     detect,
     function_word_votes,
     known_share,
     sampled_words,
 )
-from phrasemill.keyphrase.languages.language import LANGUAGES, small_words
+from phrasemill.keyphrase.languages.language import small_words
 
 _MOSTLY_KNOWN = 0.6
 _WORDS_OF_PROSE = 12

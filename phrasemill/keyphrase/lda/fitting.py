@@ -31,7 +31,9 @@ _MOST_PASSES = 10
 
 def train(job: Job) -> Trained:
     shortlister = Shortlister(job.setup.parser)
-    model = fit_topics(job.corpus.documents, shortlister, job.options.language, job.reporter)
+    model = fit_topics(
+        job.corpus.documents, shortlister, job.options.language, job.reporter, job.left_out
+    )
     _, terms, topics = model.topic_counts.shape
     figures = {"documents": model.documents, "topics": topics, "terms": terms}
     summary = f"Fitted {topics} topics over {terms:,} terms to {model.documents:,} documents."
@@ -43,14 +45,19 @@ def fit_topics(
     shortlister: Shortlister,
     language: str | None,
     reporter: Reporter,
+    left_out: Counter[str] | None = None,
 ) -> TopicModel:
+    left_out = Counter() if left_out is None else left_out
     census = _Census()
     languages = Counter[str]()
-    for group in all_groups(documents, language):
+    for group in all_groups(documents, language, left_out):
+        expected = census.documents + len(group.members)
         shortlist = shortlister.shortlist(group.language, group.layouts)
         for _, bag in bags_of(shortlist, terms_of(shortlist)):
             census.add(bag)
             languages[group.language.code] += 1
+        if missing := expected - census.documents:
+            left_out["the text has no phrases"] += missing
     commonest = [term for term, count in census.frequency.most_common(MOST_TERMS) if count > 1]
     if census.documents < FEWEST_DOCUMENTS or not commonest:
         raise ModelError(

@@ -24,7 +24,10 @@ def train(job: Job) -> Trained:
     start, extractor = SvmModel.from_archive(job.start), Extractor.of(job.options)
     documents = job.labelled_documents(MAX_DOCUMENTS)
     shortlister = Shortlister(job.setup.parser)
-    examples = Examples.of(documents, shortlister, job.options.language)
+    examples = Examples.of(documents, shortlister, job.options.language, job.left_out)
+    used = len(set(examples.document[examples.is_gold].tolist()))
+    if unlearnt := len(documents) - used - job.left_out.total():
+        job.left_out["none of the known keyphrases is among the phrases of the text"] = unlearnt
 
     before, after = Tally([10]), Tally([10])
     folds = [documents[fold::_FOLDS] for fold in range(min(_FOLDS, len(documents)))]
@@ -38,13 +41,13 @@ def train(job: Job) -> Trained:
 
     old, new = (tally.scores().at[0].f1 for tally in (before, after))
     figures = {
-        "documents": len(documents),
+        "documents": used,
         "held_out": after.documents,
         "f1_before": old,
         "f1_after": new,
     }
     summary = (
-        f"Trained on {len(documents):,} documents. F1@10 on {after.documents:,} of them, held out "
+        f"Trained on {used:,} documents. F1@10 on {after.documents:,} that were held out "
         f"for the test: {old:.1f} before, {new:.1f} after."
     )
     return Trained(_learn(start, examples).contents(), figures, summary)

@@ -1,5 +1,6 @@
 """Labelled documents as rows of numbers, a row for each shortlisted candidate."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -28,10 +29,14 @@ class Examples:
 
     @classmethod
     def of(
-        cls, corpus: Sequence[LabelledDocument], shortlister: Shortlister, language: str | None
+        cls,
+        corpus: Sequence[LabelledDocument],
+        shortlister: Shortlister,
+        language: str | None,
+        left_out: Counter[str] | None = None,
     ) -> "Examples":
         parts = []
-        for group in all_groups((labelled.document for labelled in corpus), language):
+        for group in all_groups((labelled.document for labelled in corpus), language, left_out):
             shortlist = shortlister.shortlist(group.language, group.layouts)
             if not len(shortlist):
                 continue

@@ -35,7 +35,10 @@ class Example:
 def train(job: Job) -> Trained:
     assert job.setup.parser is not None
     maker = VectorMaker(job.setup.parser, load_language("en"))
-    examples = make_examples(job.labelled_documents(MAX_DOCUMENTS), maker, job.options.language)
+    documents = job.labelled_documents(MAX_DOCUMENTS)
+    examples = make_examples(documents, maker, job.options.language)
+    if foreign := len(documents) - len(examples):
+        job.left_out["the text is not in English, the one language of this method"] = foreign
     gamma, cost = tune(examples, job.reporter) if job.tune else (GAMMA, COST)
     model = fit(examples, gamma, cost)
     figures = {"documents": len(examples), "gamma": gamma, "cost": cost}

@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 from phrasemill.core.errors import RulesError
+from phrasemill.core.languages import LANGUAGES
 from phrasemill.keyphrase.keys import key_maker
-from phrasemill.keyphrase.languages.language import LANGUAGES, load_language
+from phrasemill.keyphrase.languages.language import load_language
 from phrasemill.keyphrase.rules import Rules
 from phrasemill.keyphrase.vocabulary.prepared import Vocabulary
 from phrasemill.keyphrase.vocabulary.thesaurus import NONE, Role

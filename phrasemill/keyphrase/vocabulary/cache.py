@@ -14,7 +14,7 @@ from phrasemill.core.files import cache_folder, replacing
 from phrasemill.keyphrase.arrays import Array
 
 # Raise this whenever the same file would be prepared differently.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MAX_FILES = 32
 _UNREADABLE = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile)
 

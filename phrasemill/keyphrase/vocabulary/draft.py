@@ -3,13 +3,16 @@
 import hashlib
 import unicodedata
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 
+from phrasemill.core.document import TermType
 from phrasemill.core.errors import VocabularyError
+from phrasemill.core.languages import LANGUAGES, primary_code
 from phrasemill.keyphrase.arrays import Array, Ints
-from phrasemill.keyphrase.languages.language import LANGUAGES
 from phrasemill.keyphrase.vocabulary.sparse import Table
 from phrasemill.keyphrase.vocabulary.thesaurus import NO_LANGUAGE, NONE, Role, Strings, hash_of
 
@@ -18,11 +21,9 @@ MAX_LABEL_CHARACTERS = 1_000
 MAX_URI_CHARACTERS = 2_000
 _LONGEST_NOTE = 300
 _MOST_REPLACEMENTS_IN_A_ROW = 20
+# STW gives its places no type, and files them under Geographic names.
+_GROUPS_OF_PLACES = ("http://zbw.eu/stw/thsys/g",)
 _UNKNOWN_LANGUAGES = ("und", "mul", "zxx", "x")
-_THREE_LETTER_CODES = {
-    **{"eng": "en", "deu": "de", "ger": "de", "spa": "es", "fra": "fr", "fre": "fr"},
-    **{"ita": "it", "nld": "nl", "dut": "nl", "por": "pt"},
-}
 
 
 class Draft:
@@ -35,6 +36,9 @@ class Draft:
         self._links = {"broader": array("i"), "related": array("i")}
         self._replacements: defaultdict[int, set[int]] = defaultdict(set)
         self.deprecated: set[int] = set()
+        self.types: dict[int, TermType] = {}
+        self.terms: list[tuple[int, str]] = []
+        """Names of nodes that may be parts of a heading, and need not be concepts."""
         self._statements = 0
 
     def count_statement(self) -> None:
@@ -96,7 +100,34 @@ class Draft:
         for values in arrays.values():
             digest.update(len(values).to_bytes(8))
             digest.update(values.astype(values.dtype.newbyteorder("<"), copy=False).data)
+        # Types change no tag, so they are not in the digest.
+        arrays |= self._type_arrays(nodes)
         return arrays | {"digest": np.frombuffer(digest.digest()[:8], np.uint8)}
+
+    def _type_arrays(self, concepts: list[int]) -> dict[str, Array]:
+        types = self.types | dict.fromkeys(self._below(_GROUPS_OF_PLACES), TermType.PLACE)
+        preferred = ((node, text) for node, role, _, text in self._labels if role == Role.PREFERRED)
+        votes = Counter(
+            (hash_of(text), types[node])
+            for node, text in chain(preferred, self.terms)
+            if node in types
+        )
+        # `History` is a form in a few headings, and a topic in most.
+        likeliest = dict(sorted(votes, key=lambda pair: (votes[pair], -pair[1])))
+        terms = sorted(likeliest)
+        return {
+            "types": np.array([types.get(node, TermType.TOPIC) for node in concepts], np.uint8),
+            "typed_terms": np.array(terms, np.uint64),
+            "term_types": np.array([likeliest[term] for term in terms], np.uint8),
+        }
+
+    def _below(self, uris: Iterable[str]) -> set[int]:
+        """The nodes that broader links lead from to any of these."""
+        found = {self._nodes[uri] for uri in uris if uri in self._nodes}
+        links = np.array(self._links["broader"]).reshape(-1, 2)
+        while found and (more := set(links[np.isin(links[:, 1], list(found)), 0].tolist()) - found):
+            found |= more
+        return found
 
     def _demote_regional_labels(self) -> None:
         """SKOS allows a preferred label in `en-US` beside the one in `en`."""
@@ -156,5 +187,5 @@ class Draft:
 
 
 def _primary(language: str) -> str:
-    code = language.lower().replace("_", "-").partition("-")[0]
-    return NO_LANGUAGE if code in _UNKNOWN_LANGUAGES else _THREE_LETTER_CODES.get(code, code)
+    code = primary_code(language)
+    return NO_LANGUAGE if code in _UNKNOWN_LANGUAGES else code

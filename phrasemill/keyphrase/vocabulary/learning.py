@@ -9,10 +9,11 @@ from functools import reduce
 import numpy as np
 
 from phrasemill.core.batching import batches
+from phrasemill.core.document import Document
 from phrasemill.core.errors import ModelError
 from phrasemill.keyphrase.arrays import Floats, Ints
 from phrasemill.keyphrase.evaluation import Tally
-from phrasemill.keyphrase.preparation import BATCH_CHARACTERS, BATCH_DOCUMENTS, prepare
+from phrasemill.keyphrase.preparation import BATCH_CHARACTERS, BATCH_DOCUMENTS, all_groups
 from phrasemill.keyphrase.training import Job, Trained
 from phrasemill.keyphrase.vocabulary.evidence import Reader
 from phrasemill.keyphrase.vocabulary.features import Candidates, candidates_of
@@ -94,14 +95,21 @@ def _sample(job: Job, vocabulary: Vocabulary, headings: Headings) -> list[Exampl
 
 
 def _examples(job: Job, reader: Reader, headings: Headings) -> Iterator[Example]:
-    resolved = ((item.document, headings.resolve(item.gold)[0]) for item in job.corpus.labelled)
+    def resolved() -> Iterator[tuple[Document, set[int]]]:
+        for item in job.corpus.labelled:
+            if concepts := headings.resolve(item.gold)[0]:
+                yield item.document, concepts
+            else:
+                job.left_out["none of the record's subjects is in the vocabulary"] += 1
+
     for batch in batches(
-        (record for record in resolved if record[1]),
+        resolved(),
         size_of=lambda record: record[0].size,
         max_items=BATCH_DOCUMENTS,
         max_size=BATCH_CHARACTERS,
     ):
-        for group in prepare([document for document, _ in batch], job.options.language)[1]:
+        documents = [document for document, _ in batch]
+        for group in all_groups(documents, job.options.language, job.left_out):
             readings = reader.read(group.language, group.layouts)
             for member, layout, reading in zip(group.members, group.layouts, readings, strict=True):
                 subjects = np.array(sorted(batch[member][1]))

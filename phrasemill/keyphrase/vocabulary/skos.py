@@ -1,10 +1,13 @@
 """Reads SKOS, with or without SKOS-XL labels, a statement at a time."""
 
+import re
 from collections import defaultdict
+from functools import lru_cache
 from typing import IO, Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
+from phrasemill.core.document import TermType
 from phrasemill.core.errors import VocabularyError
 from phrasemill.keyphrase.arrays import Array
 from phrasemill.keyphrase.vocabulary.draft import MAX_LABEL_CHARACTERS, Draft
@@ -36,6 +39,17 @@ _NODE_ROLES = {_XL + name: role for name, role in _LABELS.items()} | _NOTES
 _NODE_TEXTS = (_XL + "literalForm", _RDF + "value")
 _LINKS = {_SKOS + name: name for name in ("broader", "narrower", "related")}
 _LINKS |= {_GETTY + name: "broader" for name in ("broaderPreferred", "broaderNonPreferred")}
+_TYPING = (_TYPE, _SKOS + "inScheme", _MADS + "isMemberOfMADSCollection")
+_LATITUDE = "http://www.w3.org/2003/01/geo/wgs84_pos#lat"
+# The ends of the names of classes, schemes and collections in MADS, FAST, GND, MeSH, Getty's TGN,
+# YSO and schema.org.
+_TYPE_NAMES = {
+    TermType.PLACE: r"Geographic(?:Names?|Subdivisions|alDescriptor|Unit)?|PlaceConcept"
+    r"|AdministrativeUnit|[/#](?:Place|City|Country|Region|State)|/yso/places",
+    TermType.PERIOD: r"Temporal(?:Subdivisions)?|Chronological",
+    TermType.FORM: r"GenreForm(?:Subdivisions)?|FormGenre",
+    TermType.TOPIC: r"#Topic",
+}
 
 
 def read_skos(file: IO[Any], media_type: str) -> dict[str, Array]:
@@ -56,6 +70,12 @@ def read_skos(file: IO[Any], media_type: str) -> dict[str, Array]:
     except MemoryError as error:  # how the parser says that one token has filled its buffer
         raise VocabularyError("a string or a comment is far too long, or never ends") from error
     return statements.finish()
+
+
+@lru_cache(maxsize=1000)
+def _type_named(uri: str) -> TermType | None:
+    named = (kind for kind, name in _TYPE_NAMES.items() if re.search(f"(?:{name})$", uri))
+    return next(named, None)
 
 
 def _name(node: NamedNode | BlankNode) -> str:
@@ -81,16 +101,23 @@ class _Statements:
         elif predicate in _PLAIN_LABELS:
             if not subject.startswith("_:") and len(literal.value) <= MAX_LABEL_CHARACTERS:
                 self._plain_labels.append((self._node(subject), language, literal.value))
+        elif predicate == _MADS + "authoritativeLabel" and "--" not in literal.value:
+            self._draft.terms.append((self._node(subject), literal.value.strip()))
+        elif predicate == _LATITUDE:
+            self._draft.types[self._node(subject)] = TermType.PLACE
         elif predicate == _DEPRECATED and literal.value.strip().lower() in ("true", "1"):
             self._deprecate(subject)
 
     def add_link(self, subject: str, predicate: str, value: str) -> None:
+        if predicate in _TYPING and (kind := _type_named(value)) is not None:
+            node = self._node(subject)
+            self._draft.types[node] = kind or self._draft.types.get(node, kind)
         if predicate in _LINKS:
-            kind, ends = _LINKS[predicate], [self._node(subject), self._node(value)]
+            link, ends = _LINKS[predicate], [self._node(subject), self._node(value)]
             self._concepts.update(ends)
-            if kind == "narrower":
-                kind, ends = "broader", ends[::-1]
-            self._draft.link(kind, *ends)
+            if link == "narrower":
+                link, ends = "broader", ends[::-1]
+            self._draft.link(link, *ends)
         elif predicate in _MEMBERSHIP or (predicate, value) == (_TYPE, _SKOS + "Concept"):
             self._concepts.add(self._node(subject))
         elif predicate == _SKOS + "hasTopConcept":

@@ -1,6 +1,8 @@
 """What a thesaurus means, as arrays: its concepts, their labels and the links between them."""
 
 import hashlib
+import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
@@ -10,12 +12,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from phrasemill.core.document import Heading, TermType
 from phrasemill.keyphrase.arrays import Array, Flags, Hashes, Ints
 from phrasemill.keyphrase.vocabulary.sparse import Table
 
 NO_LANGUAGE = ""
 NONE = -1
 LINKS = ("broader", "narrower", "related")
+# LCSH's `Bees--Ohio`, and the slash of one of MeSH's descriptors with a qualifier.
+_SUBDIVISION = re.compile(r"\s*--\s*")
+_MESH_PAIR = re.compile(r".*/mesh/.*D\d+Q\d+")
+_PERIOD = re.compile(
+    r"(?:To |ca\. )?\d{2,4}(?: B\.C\.|-.*|$)|\d\d?\w\w century|.*, \d{3,4}(?:-\d*)?$"
+)
 
 
 class Role(IntEnum):
@@ -71,6 +80,8 @@ class Thesaurus:
         self.uri_hashes: Hashes = arrays["uri_hashes"]
         self.current: Ints = arrays["current"]
         """The concept itself or, if it is deprecated, its only replacement or NONE."""
+        self._types = arrays["types"]
+        self._typed_terms, self._term_types = arrays["typed_terms"], arrays["term_types"]
         self.links = {name: Table.stored(arrays, name) for name in LINKS}
         self._concept, self._role, self._language = (
             arrays[f"label_{name}"] for name in ("concept", "role", "language")
@@ -90,6 +101,25 @@ class Thesaurus:
 
     def labels_in(self, language: str) -> Iterator[Label]:
         return (label for label in self.labels() if label.language in (language, NO_LANGUAGE))
+
+    def number_of(self, uri: str) -> int:
+        return bisect_left(range(len(self)), uri, key=self.uris.__getitem__)
+
+    def heading(self, uri: str, label: str) -> Heading:
+        """The label's main term and subdivisions, each with what the thesaurus says that it is."""
+        terms = label.rsplit("/", 1) if _MESH_PAIR.fullmatch(uri) else _SUBDIVISION.split(label)
+        main, *subdivisions = [term.strip() for term in terms if term.strip()] or [label]
+        main_type = TermType(self._types[self.number_of(uri)])
+        if subdivisions and main_type is TermType.TOPIC:
+            main_type = self._type_of(main)
+        return [(main, main_type), *((term, self._type_of(term)) for term in subdivisions)]
+
+    def _type_of(self, term: str) -> TermType:
+        wanted = np.uint64(hash_of(term))
+        row = int(self._typed_terms.searchsorted(wanted))
+        if row < len(self._typed_terms) and self._typed_terms[row] == wanted:
+            return TermType(self._term_types[row])
+        return TermType.PERIOD if _PERIOD.match(term) else TermType.TOPIC
 
     def preferred_label(self, concept: int, language: str) -> str:
         """In that language if there is one, else in none, in English, or in any."""

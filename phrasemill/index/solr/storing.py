@@ -1,0 +1,121 @@
+"""Gets, stores and deletes whole documents by id, for `ingest`. None of this commits."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from phrasemill.core.errors import EngineError
+from phrasemill.core.exact_json import JsonObject, dumps
+from phrasemill.core.fields import Fields
+from phrasemill.core.settings import Settings
+from phrasemill.index.protocol import Rejected, StoredDocument, Write, require_settings
+from phrasemill.index.solr.documents import flattened, our_values, stored_document
+from phrasemill.index.solr.probing import withheld_fields
+from phrasemill.index.solr.server import BadRequestError, Server
+from phrasemill.index.solr.shards import Collection, collections
+from phrasemill.index.solr.writing import send_halving
+
+_MUST_BE_NEW = -1
+
+
+def get(server: Server, ids: Sequence[str], fields: Fields) -> list[StoredDocument]:
+    """Without the fields that Solr makes from others, which storing again would double."""
+    collection, found = only_collection(server), {}
+    for shard in collection.shards:
+        if not (documents := shard.latest(list(ids))):
+            continue
+        schema = collection.schema_in(shard)
+        derived = {
+            name
+            for name in set().union(*documents) - set(fields.read)
+            if schema.parent_of(name) or any(schema.copies_into(name))
+        }
+        withheld = withheld_fields(schema, shard, [str(d[schema.key]) for d in documents])
+        for document in documents:
+            sent = {name: value for name, value in document.items() if name not in derived}
+            stored = stored_document(sent, schema.key, fields, shard.name)
+            found[stored.id] = replace(stored, withheld=withheld.get(stored.id, ()))
+    return [found[name] for name in ids if name in found]
+
+
+def store(
+    server: Server, documents: Sequence[StoredDocument], settings: Settings
+) -> list[Write | Rejected]:
+    collection, fields = _checked_collection(server, settings), settings.fields
+    schema = collection.schema
+    has_versions = "_version_" in schema.fields
+    whole = {
+        d.id: flattened(d.source | our_values(d.tags, fields, schema))
+        | {schema.key: d.id}
+        | (_condition(d) if has_versions else {})
+        for d in documents
+    }
+    parameters = {"failOnVersionConflicts": "false"}
+    rejected = send_halving(whole, partial(server.request, collection.name, "update", parameters))
+    # A skipped conflict is not reported, so look.
+    now = _latest(collection, documents, fields)
+
+    def result(document: StoredDocument) -> Write:
+        if (seen := now.get(document.id)) is None:  # with no update log, nothing shows yet
+            return Write.CHANGED if document.version else Write.DONE
+        is_unconditional = seen.version.number <= 0
+        has_landed = _as_sent(seen) == _as_sent(document) and seen.version != document.version
+        return Write.DONE if has_landed or is_unconditional else Write.CHANGED
+
+    return [rejected.get(document.id) or result(document) for document in documents]
+
+
+def delete(
+    server: Server, documents: Sequence[StoredDocument], settings: Settings
+) -> list[Write | Rejected]:
+    collection = _checked_collection(server, settings)
+
+    def route(document: StoredDocument) -> JsonObject:
+        if collection.router.get("name") == "implicit":
+            return {"_route_": document.version.partition}
+        field = collection.router.get("field")
+        return {"_route_": str(document.source[field])} if field else {}
+
+    for document in documents:  # one at a time, since a conflict would end a batch
+        command = {"id": document.id, **_condition(document), **route(document)}
+        with suppress(BadRequestError):
+            server.request(collection.name, "update", body={"delete": command})
+    left = _latest(collection, documents, settings.fields)
+    return [Write.CHANGED if document.id in left else Write.DONE for document in documents]
+
+
+def only_collection(server: Server) -> Collection:
+    first, *others = collections(server, server.index_name)
+    if others:
+        raise EngineError(
+            f"Cannot store in {server.index_name}: it is an alias of several collections."
+        )
+    return first
+
+
+def _checked_collection(server: Server, settings: Settings) -> Collection:
+    collection = only_collection(server)
+    require_settings(repr(collection.name), settings, collection.recorded_settings)
+    return collection
+
+
+def _as_sent(document: StoredDocument) -> str:
+    """The detail has a digest of the record, so this tells our write from another's."""
+    return dumps(document.tags and [document.tags.stamp, document.tags.detail])
+
+
+def _condition(document: StoredDocument) -> JsonObject:
+    return {"_version_": max(0, document.version.number) if document.version else _MUST_BE_NEW}
+
+
+def _latest(
+    collection: Collection, documents: Sequence[StoredDocument], fields: Fields
+) -> dict[str, StoredDocument]:
+    """Each document's tags and version."""
+    ids, names = [d.id for d in documents], ",".join([collection.key, "_version_", *fields.written])
+    return {
+        (stored := stored_document(document, collection.key, fields, shard.name)).id: stored
+        for shard in collection.shards
+        for document in shard.latest(ids, names)
+    }
