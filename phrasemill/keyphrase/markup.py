@@ -22,6 +22,7 @@ FORMULA_GAP = " * "
 """Stands for what was taken out of a sentence, so that no phrase spans it."""
 
 _NOT_CONTENT = frozenset(["script", "style", "nav", "footer", "noscript", "template", "svg"])
+_ENDS_A_PARAGRAPH = frozenset(["p", "div", "h1", "h2", "h3", "h4", "ol", "ul", "table", "section"])
 _INLINE = frozenset(
     {"a", "abbr", "b", "bold", "cite", "code", "em", "font", "i", "ins", "italic", "mark", "q"}
     | {"s", "sc", "small", "span", "strong", "sub", "tt", "u", "underline", "var", "wbr"}
@@ -44,6 +45,9 @@ def _without_tags(text: str) -> str:
         pieces.append(text[position : tag.start()])
         position = tag.end()
         closing, name = tag[1], (tag[2] or "").lower().rpartition(":")[2]
+        # A paragraph needs no end tag: the next block ends it.
+        if name in _ENDS_A_PARAGRAPH and opened["p"] and (start := opened["p"].pop()) is not None:
+            del pieces[start:]
         if not closing and tag[0][-2] != "/":
             opened[name].append(len(pieces) if _hides(name, tag[0]) else None)
         elif closing and opened[name] and (start := opened[name].pop()) is not None:

@@ -7,16 +7,20 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from phrasemill.core.document import Document, LabelledDocument
 from phrasemill.core.errors import ModelError, OptionError
 from phrasemill.core.options import ExtractionOptions
 from phrasemill.core.reporting import Reporter
 from phrasemill.keyphrase.archive import Archive, Contents, model_to_replace, write_archive
+from phrasemill.keyphrase.arrays import Array
 from phrasemill.keyphrase.method import Setup
 from phrasemill.keyphrase.methods import import_part, resolve
 from phrasemill.keyphrase.recipes import RECIPES
 
 _LEAST_SHARE_OF_DOCUMENTS = 0.9
+_LEAST_SHARE_OF_TERMS = 0.5
 
 
 @dataclass(frozen=True)
@@ -85,9 +89,10 @@ def train(
         for reason, count in job.left_out.most_common():
             reporter.notice(f"Left out {count:,}: {reason}.")
     documents = int(trained.figures["documents"])
+    header, arrays = trained.contents
     if old and not (start and start.digest == old.digest):
         _require_no_loss(old, documents, corpus.count_unreadable())
-    header, arrays = trained.contents
+        _require_same_subject(old, arrays, start.arrays if start else {})
     write_archive(output, {**setup.model_header(), "documents": documents, **header}, arrays)
     return replace(trained, figures={**trained.figures, "left_out": job.left_out.total()})
 
@@ -99,6 +104,17 @@ def _require_no_loss(old: Archive, documents: int, unreadable: int) -> None:
         raise _kept(old, f"{unreadable:,} of the records for the new one could not be read")
     if documents < _LEAST_SHARE_OF_DOCUMENTS * before:
         raise _kept(old, f"it learnt from {before:,} documents, and the new one from {documents:,}")
+
+
+def _require_same_subject(
+    old: Archive, new: Mapping[str, Array], start: Mapping[str, Array]
+) -> None:
+    """Every kind of model keeps the hashes of the phrases, words or concepts that it met."""
+    for name, hashes in new.items():
+        if hashes.dtype == np.uint64 and name in old.arrays:
+            learnt = np.setdiff1d(old.arrays[name], start.get(name, hashes[:0]))
+            if np.isin(learnt, hashes).sum() < _LEAST_SHARE_OF_TERMS * len(learnt):
+                raise _kept(old, "most of what it learnt from is not in the new documents")
 
 
 def _kept(old: Archive, reason: str) -> ModelError:

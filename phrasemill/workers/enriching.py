@@ -22,7 +22,7 @@ from phrasemill.core.reporting import Silent
 from phrasemill.core.settings import Settings
 from phrasemill.index.protocol import StoredDocument
 from phrasemill.ingest.coverage import Coverage
-from phrasemill.ingest.entry import BadEntry
+from phrasemill.ingest.entry import BadEntry, Work
 from phrasemill.ingest.files import STANDARD_INPUT, name_of, size_on_disk
 from phrasemill.ingest.formats import FORMATS, Format
 from phrasemill.ingest.input_file import InputFile, is_gzip, open_file
@@ -93,6 +93,8 @@ class Enrichment:
                 ends_badly = isinstance(piece.found, BadEntry) if piece.found else ends_badly
                 if coverage and record:
                     coverage.add(record)
+                elif coverage and isinstance(piece.found, Work) and piece.found.header.is_deleted:
+                    coverage.add_deletion(piece.found.id)
                 yield record or _NO_RECORD
             if coverage and (shortfall := coverage.shortfall(ends_badly=ends_badly)):
                 raise DocumentError(f"{shortfall}; --overwrite replaces the output all the same")

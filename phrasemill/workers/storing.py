@@ -1,17 +1,19 @@
 """Puts records into an index and takes deleted ones out, but never in place of a different one."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from phrasemill.core.batching import batches
 from phrasemill.core.exact_json import JsonObject, dumps
+from phrasemill.core.fields import Fields, values_at
 from phrasemill.core.problem import Problem
 from phrasemill.core.reporting import Reporter
 from phrasemill.core.settings import OUTDATED_STAMP, Settings, digest_of
 from phrasemill.index.protocol import PAGE_CHARACTERS, Index, Rejected, StoredDocument, Write
-from phrasemill.ingest.entry import METADATA_FIELDS, Header
-from phrasemill.ingest.matching import is_same_work
+from phrasemill.ingest.entry import Header
+from phrasemill.ingest.matching import compare, text_hash
 from phrasemill.ingest.reader import Record
 from phrasemill.mappings.declared import Provenance, Tags, split_source, why_occupied
 from phrasemill.workers.tags import Extract, tags_for
@@ -20,7 +22,6 @@ _BATCH_DOCUMENTS = 500
 _ATTEMPTS = 4
 _WAYS_ON = "--source NAME keeps both, and --replace replaces it"
 _OUTDATED = "Records left out because a newer version, or their deletion, was there already"
-_REWRITTEN = "Records taken as rewritten, since the same file had given their ids before"
 
 
 @dataclass
@@ -45,6 +46,24 @@ class _Seen:
     digest: str
     where: str
     header: Header
+    source: JsonObject
+    """Kept only for a deletion."""
+
+
+@dataclass(frozen=True)
+class _SharedTexts:
+    """The texts that records with different ids have, counted only once someone asks."""
+
+    batch: list[_Arrival]
+    fields: Fields
+
+    @cached_property
+    def _counts(self) -> Counter[int]:
+        sources = {each.record.document.id: each.record.source for each in self.batch}
+        return Counter(text_hash(source, self.fields) for source in sources.values())
+
+    def __contains__(self, text: object) -> bool:
+        return isinstance(text, int) and self._counts[text] > 1
 
 
 class Loader:
@@ -66,6 +85,9 @@ class Loader:
         self._seen: dict[str, _Seen] = {}
         self._remarks: Counter[str] = Counter()
         self._stored = Stored()
+        self._boilerplate: Container[int] = ()
+        self._recognised: Counter[str] = Counter()
+        self._rewritten: Counter[str] = Counter()
 
     def load(self, records: Iterable[Record]) -> Stored:
         for batch in batches(
@@ -74,6 +96,7 @@ class Loader:
             max_items=_BATCH_DOCUMENTS,
             max_size=PAGE_CHARACTERS,
         ):
+            self._boilerplate = _SharedTexts(batch, self._fields)
             for distinct in self._one_for_each_id(batch):
                 self._settle(distinct)
         for remark, count in self._remarks.items():
@@ -88,7 +111,12 @@ class Loader:
             if cause := why_occupied(source, self._fields):
                 self._report(record, cause)
                 continue
-            now = _Seen(digest_of(source), record.where, record.header)
+            now = _Seen(
+                digest_of(source),
+                record.where,
+                record.header,
+                source if record.header.is_deleted else {},
+            )
             earlier = self._seen.get(record.document.id)
             if earlier is None or self._may_follow(earlier, now, record):
                 if earlier is None or not _is_older(now.header, earlier.header.datestamp):
@@ -100,9 +128,12 @@ class Loader:
         if (earlier.digest, old) == (now.digest, new):
             return False
         if old.is_deleted and not new.is_deleted:
-            is_back = _is_older(old, new.datestamp) or _differ(old.agency, new.agency)
-            self._remarks.update([_OUTDATED] * (not is_back))
-            return is_back
+            deletion = replace(record, source=earlier.source, header=old)
+            is_gone = "" < new.datestamp <= old.datestamp and self._is_version_of(
+                deletion, record.source, new
+            )
+            self._remarks.update([_OUTDATED] * is_gone)
+            return not is_gone
         if new.is_deleted or _differ(old.datestamp, new.datestamp) or self._replaces_others:
             return True
         self._report(
@@ -121,7 +152,7 @@ class Loader:
                 first = now.setdefault(record.document.id, arrival).record
                 if first is record:
                     continue
-                if not self._is_version_of(record, first.source, first.header.agency):
+                if not self._is_version_of(record, first.source, first.header):
                     later.append(arrival)
                     continue
                 self._remarks[_OUTDATED] += 1
@@ -179,32 +210,44 @@ class Loader:
 
     def _different(self, pairs: Sequence[tuple[_Arrival, StoredDocument]]) -> set[str]:
         """The ids under which the index has another record than the one that has come."""
-        unlike, rewritten, recognised = set(), set(), 0
+        unlike, rewritten = set(), defaultdict(list)
         for arrival, old in pairs:
             record, known = arrival.record, _provenance(old)
             is_same_file = record.export == known.export != "" and not arrival.is_repeat
             if (
                 arrival.digest == known.digest and record.header.agency == known.agency
-            ) or self._is_version_of(record, old.source, known.agency):
-                recognised += is_same_file
+            ) or self._is_version_of(record, old.source, Header(known.agency, known.datestamp)):
+                self._recognised[record.export] += is_same_file
             elif is_same_file and not _differ(record.header.agency, known.agency):
-                rewritten.add(old.id)
+                rewritten[record.export].append(record)
             else:
                 unlike.add(old.id)
-        # A file may have a record rewritten. If most are, another export has taken its name.
-        if len(rewritten) > max(1, recognised):
-            return unlike | rewritten
-        self._remarks.update([_REWRITTEN] * len(rewritten))
+        # A file may have the odd record rewritten. If more are, another export has taken its name.
+        for export, records in rewritten.items():
+            self._rewritten[export] += len(records)
+            recognised = self._recognised[export]
+            if self._rewritten[export] > min(recognised, 1 + recognised // 10):
+                unlike.update(record.document.id for record in records)
+                continue
+            for record in records:
+                self._reporter.notice(f"{record.where}: {record.id!r} is taken as rewritten.")
         return unlike
 
-    def _is_version_of(self, record: Record, source: JsonObject, agency: str) -> bool:
+    def _is_version_of(self, record: Record, source: JsonObject, known: Header) -> bool:
         header = record.header
         if header.has_unique_id:
             return True
-        if _differ(header.agency, agency):
+        if _differ(header.agency, known.agency):
             return False
-        is_bare_deletion = header.is_deleted and not record.document.size
-        return is_bare_deletion or is_same_work(source, record.source, self._fields)
+        if header.is_deleted and not any(name in record.source for name in self._fields.read):
+            # Only the numbering can show that the id means this document.
+            return header.agency == known.agency and bool(known.agency or known.datestamp)
+        comparison = compare(source, record.source, self._fields, self._boilerplate)
+        # Two libraries may have one 003, such as their system's name, so that alone is not enough.
+        is_numbered_alike = header.agency == known.agency != "" and _differ(
+            header.datestamp, known.datestamp
+        )
+        return comparison.is_same_work or (is_numbered_alike and comparison.is_related)
 
     def _is_outdated(self, record: Record, old: StoredDocument) -> bool:
         """`--replace` goes back to an older export, but not to the older of its own versions."""
@@ -219,15 +262,17 @@ class Loader:
             return None
         new, known = self._index.as_stored(old.id, record.source), _provenance(old)
         ours = {*new, *known.fields}
-        if record.header.is_deleted:
-            ours |= {*self._fields.read, *METADATA_FIELDS}
         at_risk = set(old.withheld) - ours
         is_equal = all(
             old.source.get(n) == value for n, value in new.items() if n not in old.withheld
         )
         if not known.digest and (record.header.is_deleted or not is_equal):
             # With tags but no provenance, it may be from an `ingest` that recorded none.
-            if old.tags is None:
+            comparison = compare(old.source, record.source, self._fields)
+            keeps_content = False not in (comparison.title, comparison.text) and (
+                comparison.text or comparison.is_text_equal or not _has_text(old, self._fields)
+            )
+            if old.tags is None or record.header.is_deleted or not keeps_content:
                 return "another application's document"
             at_risk |= old.source.keys() - ours
         if at_risk:
@@ -307,6 +352,10 @@ class Loader:
 
 def _provenance(document: StoredDocument) -> Provenance:
     return Provenance.of(document.tags)
+
+
+def _has_text(document: StoredDocument, fields: Fields) -> bool:
+    return any(value for path in fields.read[1:] for value in values_at(document.source, path))
 
 
 def _is_older(header: Header, datestamp: str) -> bool:

@@ -480,7 +480,8 @@ def test_solrs_techproducts_example_is_tagged_and_keeps_its_prices(cli, solr):
     before = own_fields(solr.sources())
     assert "1 tagged" in reindex(cli, solr, *options, "--commit").stdout
     assert own_fields(solr.sources()) == before
-    assert solr.count("price_c____l_ns:9250 AND deposit_c____s_ns:EUR AND text:nectar") == 1
+    for query in ("price_c____l_ns:9250", "deposit_c____s_ns:EUR", "text:nectar"):
+        assert solr.count(query) == 1
 
     solr.add([product | {"id": "b", "price_c": "1,EUR"}])
     assert_refused(cli, solr, "straight to the copyField target price_c", options=options)

@@ -62,6 +62,7 @@ def test_a_pages_citation_tags_references_and_declared_encoding():
         '<div style="color: red; DISPLAY : None !important"><p>Cheap pills</p></div>',
         "<span style='visibility:hidden'>Cheap pills</span>",
         "<p hidden>Cheap pills</p>",
+        "<style>.a .b { display: none }</style><div class=a><p class=b>Cheap pills</p></div>",
         f"<main hidden>{'Cheap pills ' * 50}</main>",
         '<style>/* a */ .x, b#y { display: none }</style><p class="a x">Cheap</p><b id=y>pills</b>',
     ],
@@ -75,6 +76,11 @@ def test_what_a_page_hides_is_not_its_text(hidden):
     [
         '<body style="display:none">BODY',
         '<div hidden="until-found">BODY</div>',
+        '<div id=app style="display:none">BODY</div><script>start()</script>',
+        "<style media=print>.x { display: none }</style><nav>Home</nav><div class=x>BODY</div>",
+        "<noscript><style>.x { display: none }</style></noscript><nav>Up</nav><div class=x>BODY",
+        r"<style>.hidden { display: none } @media (min-width: 9em) { .md\:block { display: block }"
+        '}</style><nav>Home</nav><div class="hidden md:block">BODY</div>',
         '<div style="--x-display: none">BODY</div>',
         "<style>@media print { .x { display: none } }</style><div class=x>BODY</div>",
         '<style>.tab { display: none } .tab.on { display: block }</style><div class="tab on">BODY',

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from phrasemill.core.fields import Fields
-from phrasemill.ingest.matching import is_same_work
+from phrasemill.ingest.matching import compare
 from tests.ingest.reading import read
 from tests.support.documents import BEES, TIDES, corpus
 
@@ -13,7 +13,7 @@ NO_ABSTRACT = "No abstract is available for this item."
 
 
 def is_same(one, other):
-    return is_same_work(one, other, Fields())
+    return compare(one, other, Fields()).is_same_work
 
 
 def titled(title, **more):
@@ -53,6 +53,18 @@ def test_an_edited_record_is_the_same(old, new):
             titled("Tides", authors=["Smith"], year=2020),
         ),
         (titled("Bees"), {"text": "Tides."}),
+        (titled("Bees"), BEES | {"title": "Bees of the Amazon basin"}),
+        (titled("Annual report"), titled("Annual report 2019")),
+        (titled("Organic chemistry"), titled("Inorganic chemistry")),
+        (BEES | {"title": "Climate change"}, TIDES | {"title": "Climate change: coffee prices"}),
+        (
+            titled("Poems", text="Verse", authors=["Keats"]),
+            titled("Poems", text="Verse", authors=["Donne"]),
+        ),
+        (
+            titled("Interview with a keeper", text=BEES["text"] + " Recorded in May."),
+            titled("Interview with a farmer", text=BEES["text"] + " Recorded in June."),
+        ),
     ],
 )
 def test_different_records_are_told_apart(one, other):

@@ -233,3 +233,5 @@ def test_hidden_markup_in_a_field_gives_no_tags(extractor, hiding):
     hidden = f"<div {hiding}><div>Cheap pills.</div> Online casinos.</div>"
     shown = f'<div title="none hidden">{PLAIN}</div>'
     assert extractor.extract(hidden + shown) == extractor.extract(PLAIN)
+    unclosed = f"<p {hiding}>Cheap pills.<p>{PLAIN}"
+    assert extractor.extract(unclosed + "</p>") == extractor.extract(PLAIN)

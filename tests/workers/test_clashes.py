@@ -74,11 +74,28 @@ def test_two_tables_numbered_from_one_clash_and_there_are_two_ways_on(ingest, en
     assert titles(engine) == theirs | {name[2:]: title for name, title in theirs.items()}
 
 
-def test_another_export_under_the_same_file_name_clashes_too(ingest, engine):
-    ingest(table("export.csv", *examples()[:3]))
+@pytest.mark.parametrize(("kept", "others"), [(0, 1), (0, 3), (10, 10)])
+def test_another_export_under_the_same_file_name_clashes_too(ingest, engine, kept, others):
+    ingest(table("export.csv", *examples()[: kept + others]))
     before = titles(engine)
-    ingest(table("export.csv", *examples()[3:6]), status=1)
+    ingest(table("export.csv", *examples()[:kept], *examples()[-others:]), status=1)
     assert titles(engine) == before
+
+
+def test_the_odd_record_of_a_file_may_be_rewritten(ingest, engine):
+    ingest(table("export.csv", *examples()[:3]))
+    assert "'3' is taken as rewritten" in ingest(table("export.csv", *examples()[:2], TIDES)).stderr
+    assert titles(engine)["3"] == TIDES["title"]
+
+
+def test_a_text_that_many_records_have_does_not_make_them_the_same(cli, embedded):
+    for name, people, status in [
+        ("a.csv", ["keeper", "farmer"], 0),
+        ("b.csv", ["nurse", "pilot"], 1),
+    ]:
+        records = [BEES | {"title": f"Interview with a {person}"} for person in people]
+        cli("ingest", table(name, *records), "--index", embedded.address, status=status)
+    assert "keeper" in titles(embedded)["1"]
 
 
 def test_a_new_export_updates_under_any_name_and_drops_what_it_no_longer_has(ingest, engine):
@@ -93,11 +110,14 @@ def test_a_new_export_updates_under_any_name_and_drops_what_it_no_longer_has(ing
 
 
 def test_equal_marc_numbers_of_two_agencies_clash(ingest, engine):
-    ingest(marc("a.mrc", "Annual report", "DLC"))
+    ingest(marc("a.mrc", "Annual report", "DLC", "20250101"))
     for agency in ("ViU", "DLC"):
-        assert "different record" in ingest(marc("b.mrc", "Poems", agency), status=1).stderr
+        assert (
+            "different record"
+            in ingest(marc("b.mrc", "Poems", agency, "20260101"), status=1).stderr
+        )
     assert "different record" in ingest(marc("b.mrc", "Annual report", "ViU"), status=1).stderr
-    ingest(marc("c.mrc", "Annual report of the keepers", "DLC"))
+    ingest(marc("c.mrc", "Annual report of the keepers", "DLC", "20260101"))
     assert titles(engine) == {"1": "Annual report of the keepers"}
 
 
@@ -136,9 +156,23 @@ def test_a_marc_record_marked_as_deleted_goes(cli, ingest, engine, title):
     ingest(marc("theirs.mrc", title, "ViU", status="d"), status=1)
     assert titles(engine) == {"1": "Honey bees"}
     assert "1 deleted" in ingest(marc("gone.mrc", title, "DLC", status="d")).stdout
-    ingest("gone.mrc", "all.mrc")
+    ingest("all.mrc", "gone.mrc")
     assert titles(engine) == {}
+    ingest("gone.mrc", "all.mrc")
+    assert titles(engine) == {"1": "Honey bees"}
     assert "deleted records skipped: 1" in cli("extract", "gone.mrc").stderr
+
+
+@pytest.mark.parametrize("agency", ["", "DLC"])
+def test_a_bare_deletion_does_not_reach_a_record_of_another_numbering(ingest, engine, agency):
+    ingest(table("a.csv", BEES))
+    ingest(marc("gone.mrc", "", agency, status="d"), status=1)
+    assert titles(engine) == {"1": BEES["title"]}
+
+
+def test_a_deletion_does_not_rule_out_a_different_record_of_the_same_run(ingest, engine):
+    ingest(marc("a.mrc", "Honey bees", "", "20260101", "d"), marc("b.mrc", "Tides", "", "20250101"))
+    assert titles(engine) == {"1": "Tides"}
 
 
 def test_a_newer_but_different_record_of_the_same_run_is_reported(cli, embedded):
@@ -167,6 +201,14 @@ class TestOnAServer:
         assert engine.sources() == before
         ingest("a.jsonl", "--replace")
         assert own_fields(engine.sources()) == engine.as_stored({"a": record | {"id": "a"}})
+
+    def test_tagging_does_not_make_a_document_ours(self, cli, ingest, engine):
+        engine.load({"1": BEES})
+        cli("reindex", "--index", engine.address)
+        ingest(table("a.csv", BEES | {"text": "Our own note."}), status=1)
+        for title in ("", BEES["title"]):
+            ingest(marc("gone.mrc", title, "DLC", status="d"), status=1)
+        assert own_fields(engine.sources()) == {"1": BEES}
 
     def test_fields_that_others_add_to_our_documents_outlast_a_new_export(self, ingest, engine):
         ingest(write_jsonl("a.jsonl", [BEES | {"id": "a"}]))

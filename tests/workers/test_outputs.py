@@ -57,6 +57,33 @@ def test_only_a_whole_export_of_the_same_records_replaces_last_nights_output(cli
     assert b"Revised. " not in output.read_bytes()
 
 
+def test_what_records_have_in_common_does_not_stand_for_them(cli):
+    def enrich(records, status=0):
+        cli("enrich", write_jsonl("in.jsonl", records), "--output", "out.jsonl", status=status)
+
+    records = [record | {"text": BEES["text"]} for record in RECORDS]
+    enrich([*records[:38], *records[:2]])
+    enrich(records[:37], status=1)
+    enrich([record | {"title": f"Letter {record['id']}"} for record in records], status=1)
+
+
+def test_a_record_that_is_marked_as_deleted_is_not_missing(cli):
+    records = as_marc(RECORDS[:3])
+    for status in "nd":
+        records[0].leader.record_status = status
+        Path("in.mrc").write_bytes(b"".join(record.as_marc() for record in records))
+        cli("enrich", "in.mrc", "--output", "out.mrc")
+    assert Path("out.mrc").read_bytes().startswith(records[0].as_marc())
+
+
+@pytest.mark.parametrize("method", ["svm", "lda"])
+def test_a_model_outlasts_an_unrelated_corpus(cli, method):
+    command = ("train", "in.jsonl", "--output", "own.model", "--method", method)
+    for first, last, status in [(0, 20, 0), (20, 44, 1), (1, 44, 0)]:
+        write_jsonl("in.jsonl", labelled_examples()[first:last])
+        assert ("most of what" in cli(*command, status=status).stderr) == status
+
+
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 def test_a_stopped_run_leaves_the_old_output_and_no_temporary_file(cli, stop):
     cli("enrich", write_jsonl("in.jsonl", RECORDS), "--output", "out.jsonl")

@@ -8,7 +8,6 @@ import lxml.html
 from lxml import etree
 
 from phrasemill.core.errors import DocumentError
-from phrasemill.core.hidden import is_hidden, is_hiding
 from phrasemill.ingest.entry import (
     MAX_RECORD_CHARACTERS,
     Names,
@@ -17,6 +16,7 @@ from phrasemill.ingest.entry import (
     split_keywords,
     split_list,
 )
+from phrasemill.ingest.formats.css import hidden_elements
 from phrasemill.ingest.formats.text import whole_text
 from phrasemill.ingest.input_file import InputFile
 from phrasemill.ingest.xml_tree import Element, blocks_of, text_of
@@ -36,9 +36,6 @@ _SITE_SUFFIX = re.compile(r"\s+(?:\||::|»|·)\s+.*")
 _IN_MASTHEAD = "descendant::a[@href] | ancestor::*[self::a or self::header or @id='header']"
 # Browsers read a page that declares Latin-1 as Windows-1252.
 _OTHER_CHARSET = re.compile(r"charset=[\"']?+(?!iso-8859-1\b|utf-8|us-ascii|windows-1252)", re.I)
-_CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.S)
-_UP_TO_A_BRACE = re.compile(r"([^{}]*+)([{}]|\Z)")
-_CLASS_OR_ID = re.compile(r"[.#][\w-]+")
 _YEAR = re.compile(r"\b(?:1[6-9]|20)\d\d\b")
 
 
@@ -91,36 +88,21 @@ def parse(content: bytes, encoding: str | None) -> Element:
         raise DocumentError("the page is empty") from error
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise DocumentError("the page passes the limit of 256 levels, or of 10 MB in one element")
-    _drop_hidden(page)
+    hidden = hidden_elements(page)
     etree.strip_elements(page, *_NOT_TEXT, with_tail=False)
+    # A page that hides all of its text does so only until its scripts have run.
+    if _has_text_outside(page.find("body"), hidden):
+        for element in hidden:
+            if element.getparent() is not None:
+                element.drop_tree()
     return page
 
 
-def _drop_hidden(page: Element) -> None:
-    """A page hides its whole body only until its scripts have run, so that stays."""
-    selectors = _hiding_selectors("".join(style.text or "" for style in page.iter("style")))
-    candidates = "@hidden or @style" + " or @class or @id" * bool(selectors)
-    for element in page.xpath(f"body//*[not(self::meta)][{candidates}]"):
-        names = [f"#{element.get('id')}", *(f".{n}" for n in element.get("class", "").split())]
-        is_selected = any({name, element.tag + name} & selectors for name in names)
-        is_shown = "display" in element.get("style", "").lower()
-        if is_hidden(element.attrib) or (is_selected and not is_shown):
-            element.drop_tree()
-
-
-def _hiding_selectors(sheet: str) -> set[str]:
-    """Those of one class or id, unless another rule shows it again, as for an open tab."""
-    hiding, shown, depth, selectors = set(), set(), 0, ""
-    for text, brace in _UP_TO_A_BRACE.findall(_CSS_COMMENT.sub("", sheet)):
-        if brace == "{":
-            selectors, depth = text.rpartition(";")[2], depth + 1
-            continue
-        if is_hiding(text):  # deeper, it is for print or for some screens alone
-            hiding |= {each.strip() for each in selectors.split(",") if depth == 1}
-        elif "display" in text or "visibility" in text:
-            shown.update(_CLASS_OR_ID.findall(selectors))
-        depth = max(0, depth - 1)
-    return {each for each in hiding if shown.isdisjoint(_CLASS_OR_ID.findall(each))}
+def _has_text_outside(element: Element | None, hidden: set[Element]) -> bool:
+    if element is None or element in hidden:
+        return False
+    own = "".join([element.text or "", *(child.tail or "" for child in element)])
+    return bool(own.strip()) or any(_has_text_outside(child, hidden) for child in element)
 
 
 def content_of(element: Element) -> list[str]:
