@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 EXAMPLES = Path(__file__).parents[1] / "examples"
 DEMO_INDEX = "phrasemill-demo.db"
 _TRUSTED_LETTERS = 3
+_REASONS_SHOWN = 5
 
 
 @command
@@ -118,8 +119,10 @@ def status(
             f"More may be pending: {unchecked:,} were counted by their stamps, and not read for "
             "edits. --verify reads them, and says why any have no tags."
         )
-    for reason, count in reasons.items():
+    for reason, count in list(reasons.items())[:_REASONS_SHOWN]:
         print(f"No tags on {count:,}: {reason}.")
+    if others := sum(list(reasons.values())[_REASONS_SHOWN:]):
+        print(f"No tags on {others:,} for other reasons, which --format json lists.")
     if lag is not None:
         print(f"Lag: the watcher was last up to date {lag:,.1f} seconds ago.")
     if failures:
