@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from phrasemill import Document
-from phrasemill.keyphrase.evaluation import Tally
+from phrasemill.keyphrase.metrics import Tally
 
 Record = dict[str, Any]
 PHRASEMILL = [sys.executable, "-m", "phrasemill"]

@@ -14,7 +14,7 @@ from common import Record
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.tree import DecisionTreeClassifier
 
-from phrasemill.keyphrase.languages.language import load_language, small_words
+from phrasemill.text.languages.language import load_language, small_words
 
 ENGLISH = load_language("en")
 stem = cache(ENGLISH.stem)

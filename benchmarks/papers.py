@@ -14,13 +14,13 @@ from common import Record, document_of, f1_at, header, read_corpus, row
 from kea import Kea, stems_of
 
 from phrasemill.core.document import LabelledDocument
-from phrasemill.keyphrase.languages.language import load_language
-from phrasemill.keyphrase.lda.paper import PaperLda
-from phrasemill.keyphrase.parsers.parser import SyntacticParser, load_syntactic_parser
-from phrasemill.keyphrase.preparation import all_groups
-from phrasemill.keyphrase.svm.paper import PaperSvm
-from phrasemill.keyphrase.svm.paper_training import Example, fit, make_examples, score_positives
-from phrasemill.keyphrase.svm.paper_vectors import FEATURES, VectorMaker
+from phrasemill.keyphrase.papers.lda import PaperLda
+from phrasemill.keyphrase.papers.svm import PaperSvm, VectorMaker
+from phrasemill.keyphrase.papers.svm_trainer import Example, fit, make_examples, score_positives
+from phrasemill.text.languages.language import load_language
+from phrasemill.text.parsers.base import SyntacticParser, load_syntactic_parser
+from phrasemill.text.preprocess import all_groups
+from phrasemill.text.zones import Layout, Zone
 
 # Precision / recall / F, as printed in the papers.
 TABLE_7 = {
@@ -132,22 +132,33 @@ def without_single_words(example: Example) -> Example:
     return Example(longer, frozenset(stems for stems in example.gold if " " in stems))
 
 
+def without_linguistics(example: Example) -> Example:
+    """A feature that is the same everywhere has no effect on an RBF kernel."""
+    values = example.vectors.values.copy()
+    values[:, 4:] = 0
+    return replace(example, vectors=replace(example.vectors, values=values))
+
+
+class FullTextVectorMaker(VectorMaker):
+    """Takes candidates from the body too, as one of the paper's experiments did."""
+
+    def searched_blocks(self, layout: Layout) -> list[tuple[str, Zone]]:
+        return list(zip(layout.blocks, layout.zones, strict=True))
+
+
 def acm(taught: list[Record], unseen: list[Record], parser: SyntacticParser, kea: Kea) -> None:
     def ranked(rankings: list[list[str]]) -> str:
         return f"{f1_at(3, rankings, unseen):.1f}, {f1_at(10, rankings, unseen):.1f}"
 
-    def examples(*, full_text: bool) -> list[list[Example]]:
-        maker = VectorMaker(parser, ENGLISH, full_text=full_text)
+    def examples(maker: VectorMaker) -> list[list[Example]]:
         corpora = (
             [LabelledDocument(document_of(r), r["keyphrases"]) for r in rs]
             for rs in (taught, unseen)
         )
         return [make_examples(corpus, maker, "en") for corpus in corpora]
 
-    def run(
-        name: str, theirs: str, sets: list[list[Example]], features: Sequence[str] = FEATURES
-    ) -> None:
-        model = fit(sets[0], features=features)
+    def run(name: str, theirs: str, sets: list[list[Example]]) -> None:
+        model = fit(sets[0])
         method = PaperSvm(parser, model)
         rankings = [[p.phrase for p in method.propose(example.vectors)] for example in sets[1]]
         row(
@@ -160,7 +171,7 @@ def acm(taught: list[Record], unseen: list[Record], parser: SyntacticParser, kea
     header(
         "ACM, 100 training papers (Tables 3 and 4)", "run", "ours", "the paper's", "our F1@3, F1@10"
     )
-    usual = examples(full_text=False)
+    usual = examples(VectorMaker(parser, ENGLISH))
     present = [
         {stems_of(phrase) for phrase in r["keyphrases"]} & set(e.vectors.in_full_text)
         for r, e in zip(unseen, usual[1], strict=True)
@@ -170,9 +181,9 @@ def acm(taught: list[Record], unseen: list[Record], parser: SyntacticParser, kea
         ours = scored(baseline, present, [q] * len(unseen))
         row(f"KEA, top {q}", ours, f"F {theirs}", ranked(baseline) * (q == 3))
     run("all ten features", "19.9 / 19.8 / 19.8, 20.2 / 18.8 / 19.5", usual)
-    run("no linguistic features", "10.8 / 7.4", usual, FEATURES[:4])
+    run("no linguistic features", "10.8 / 7.4", [[*map(without_linguistics, s)] for s in usual])
     run("2- and 3-word phrases", "F 26.3, 26.8", [[*map(without_single_words, s)] for s in usual])
-    run("full-text candidates", "F about 5 lower", examples(full_text=True))
+    run("full-text candidates", "F about 5 lower", examples(FullTextVectorMaker(parser, ENGLISH)))
 
 
 def main(corpora: Path, parser_spec: str) -> None:

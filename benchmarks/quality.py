@@ -2,7 +2,8 @@
 
 import subprocess
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from common import (
@@ -19,18 +20,25 @@ from common import (
 )
 from peers import PEERS
 
-from phrasemill import Extractor
-from phrasemill.keyphrase.archive import DATA, read_archive
-from phrasemill.keyphrase.lda.default import DefaultLda
+from phrasemill import Document, Extraction, Extractor
+from phrasemill.core.model_file import DATA, read_model_file
+from phrasemill.core.options import ExtractionOptions
+from phrasemill.keyphrase.lda.method import DefaultLda
 from phrasemill.keyphrase.lda.model import TopicModel
+from phrasemill.keyphrase.selection import Selector
 from phrasemill.keyphrase.shortlist import Shortlister
 
 CORPORA = ("acm", "semeval2010", "inspec", "news", "genia", "french")
 
 
-def f1(extractor: Extractor, records: list[Record]) -> float:
-    found = extractor.extract_many(map(document_of, records))
-    return f1_at(10, [[keyphrase.phrase for keyphrase in each] for each in found], records)
+class LdaWithoutTopics(DefaultLda):
+    def topic_evidence(self, *_: object) -> dict:
+        return {}
+
+
+def f1(analyse: Callable[[list[Document]], list[Extraction]], records: list[Record]) -> float:
+    found = analyse([*map(document_of, records)])
+    return f1_at(10, [[k.phrase for k in each.keyphrases] for each in found], records)
 
 
 def show(name: str, figures: Iterable[float]) -> None:
@@ -39,12 +47,12 @@ def show(name: str, figures: Iterable[float]) -> None:
 
 def main(folder: Path, scratch: Path) -> None:
     corpora = {name: read_corpus(folder, f"{name}.dev") for name in CORPORA}
-    topics = TopicModel.from_archive(read_archive(DATA / "lda.model"))
-    ablated = DefaultLda(Shortlister(None), topics, use_topics=False)
+    topics = TopicModel.from_model_file(read_model_file(DATA / "lda.model"))
+    ablated = LdaWithoutTopics(Shortlister(None), topics)
     extractors = {
-        "svm": Extractor("svm"),
-        "lda": Extractor("lda"),
-        "lda without its topic step": Extractor("lda").with_method(ablated),
+        "svm": Extractor("svm").analyse,
+        "lda": Extractor("lda").analyse,
+        "lda without its topic step": partial(Selector.of(ExtractionOptions()).extract, ablated),
     }
     header("F1@10", "", *CORPORA)
     for name, extractor in extractors.items():
@@ -59,7 +67,10 @@ def main(folder: Path, scratch: Path) -> None:
         for method, model in models.items():
             train = [*PHRASEMILL, "train", taught, "--method", method, "--output", model]
             subprocess.run(train, check=True, capture_output=True)
-        show(f"{count:,}", (f1(Extractor(model=m), corpora["inspec"]) for m in models.values()))
+        show(
+            f"{count:,}",
+            (f1(Extractor(model=m).analyse, corpora["inspec"]) for m in models.values()),
+        )
 
 
 if __name__ == "__main__":

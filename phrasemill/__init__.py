@@ -4,12 +4,21 @@ from typing import TYPE_CHECKING
 
 from phrasemill.core.document import Document, Extraction, Keyphrase
 from phrasemill.core.errors import PhrasemillError
+from phrasemill.core.version import __version__
 
 if TYPE_CHECKING:
     from phrasemill.keyphrase.extractor import Extractor
+    from phrasemill.pipeline.tagger import Tagger
 
-__all__ = ["Document", "Extraction", "Extractor", "Keyphrase", "PhrasemillError"]
-__version__ = "0.1.0"
+__all__ = [
+    "Document",
+    "Extraction",
+    "Extractor",
+    "Keyphrase",
+    "PhrasemillError",
+    "Tagger",
+    "__version__",
+]
 
 
 def __getattr__(name: str) -> object:
@@ -18,4 +27,8 @@ def __getattr__(name: str) -> object:
         from phrasemill.keyphrase.extractor import Extractor
 
         return Extractor
+    if name == "Tagger":
+        from phrasemill.pipeline.tagger import Tagger
+
+        return Tagger
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

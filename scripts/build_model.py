@@ -18,13 +18,13 @@ from threadpoolctl import threadpool_limits
 from phrasemill.cli.terminal import TerminalReporter
 from phrasemill.core.document import Document, LabelledDocument
 from phrasemill.core.languages import LANGUAGES
-from phrasemill.keyphrase.archive import DATA, Contents, write_archive
-from phrasemill.keyphrase.languages.language import load_language, word_table_path
-from phrasemill.keyphrase.lda.fitting import fit_topics
-from phrasemill.keyphrase.method import Setup
-from phrasemill.keyphrase.parsers.tagger import tagger_path
-from phrasemill.keyphrase.recipes import RECIPES
+from phrasemill.core.model_file import DATA, Contents, write_model_file
+from phrasemill.keyphrase.base import Setup
+from phrasemill.keyphrase.lda.trainer import fit_topics
+from phrasemill.keyphrase.registry import METHOD_SPECS
 from phrasemill.keyphrase.shortlist import Shortlister
+from phrasemill.text.languages.language import load_language, word_table_path
+from phrasemill.text.word_classes import tagger_path
 
 
 def read_corpus(folder: Path, name: str) -> list[LabelledDocument]:
@@ -36,9 +36,9 @@ def read_corpus(folder: Path, name: str) -> list[LabelledDocument]:
 
 
 def ship(method: str, contents: Contents) -> None:
-    path = DATA / str(RECIPES[method, "default"].shipped_model)
+    path = DATA / str(METHOD_SPECS[method, "default"].shipped_model)
     header = Setup(method, "default", "builtin", None, 0).model_header()
-    write_archive(path, {**header, **contents[0]}, contents[1])
+    write_model_file(path, {**header, **contents[0]}, contents[1])
     print(f"Wrote {path.name}, {path.stat().st_size / 1e6:.1f} MB")
 
 

@@ -14,7 +14,7 @@ import urllib3
 from tests.ingest.reading import marc_record, pdf
 from tests.support.commands import events, free_port, wait_until
 from tests.support.documents import BEES, TIDES, labelled_examples, write_jsonl
-from tests.vocabulary.thesauri import catalogue, subject_concepts, turtle
+from tests.thesaurus.thesauri import catalogue, subject_concepts, turtle
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.stem: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

@@ -8,7 +8,7 @@ import pytest
 
 from phrasemill import Extractor
 from phrasemill.core.settings import Settings
-from phrasemill.mappings.declared import split_source
+from phrasemill.mappings.our_fields import split_source
 from tests.support.documents import BEES, TIDES, write_jsonl
 from tests.support.engines import own_fields
 

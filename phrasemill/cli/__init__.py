@@ -4,18 +4,25 @@ import os
 
 import click
 
-from phrasemill import __version__
 from phrasemill.cli import (
-    browsing,
-    enriching,
-    extraction,
-    indexing,
-    learning,
-    services,
-    serving,
-    thesaurus,
+    cloud,
+    demo,
+    enrich,
+    evaluate,
+    extract,
+    gaps,
+    ingest,
+    init,
+    reindex,
+    search,
+    serve,
+    status,
+    train,
+    watch,
+    worker,
 )
 from phrasemill.cli.config import configured_defaults
+from phrasemill.core.version import __version__
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -36,22 +43,22 @@ def main(context: click.Context) -> None:
 
 
 for command in (
-    browsing.demo,
-    browsing.search,
-    browsing.status,
-    extraction.extract,
-    enriching.enrich,
-    learning.train,
-    learning.evaluate,
-    thesaurus.gaps,
-    indexing.ingest,
-    indexing.init,
-    indexing.reindex,
-    indexing.retry,
-    indexing.remove,
-    services.watch,
-    services.worker,
-    serving.serve,
-    serving.cloud,
+    demo.demo,
+    search.search,
+    status.status,
+    extract.extract,
+    enrich.enrich,
+    train.train,
+    evaluate.evaluate,
+    gaps.gaps,
+    ingest.ingest,
+    init.init,
+    reindex.reindex,
+    reindex.retry,
+    reindex.remove,
+    watch.watch,
+    worker.worker,
+    serve.serve,
+    cloud.cloud,
 ):
     main.add_command(command)

@@ -14,17 +14,18 @@ from phrasemill.core.options import (
     DEFAULT_INFLATION,
     DEFAULT_TOP,
     MAX_TOP,
+    METHODS,
+    PRESETS,
     ExtractionOptions,
 )
 from phrasemill.index.location import DEFAULT_INDEX, Location
-from phrasemill.ingest.formats import FORMATS
-from phrasemill.ingest.reader import Reader
-from phrasemill.keyphrase.recipes import METHODS, PRESETS
+from phrasemill.ingest.formats.registry import FORMATS
+from phrasemill.ingest.reader import RecordReader
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
-Reading = Callable[..., Reader]
-"""`Reader`, with the options about files filled in."""
+Reading = Callable[..., RecordReader]
+"""`RecordReader`, with the options about files filled in."""
 PATH = click.Path(path_type=Path, allow_dash=True, readable=False)
 
 
@@ -149,7 +150,7 @@ paths = click.argument("paths", metavar="PATH...", nargs=-1, required=True, type
 optional_paths = click.argument("paths", metavar="[PATH]...", nargs=-1, type=PATH)
 reading = gathered(
     "reading",
-    lambda **given: functools.partial(Reader, **given),
+    lambda **given: functools.partial(RecordReader, **given),
     input_format=option(
         "--input-format",
         type=click.Choice(list(FORMATS)),

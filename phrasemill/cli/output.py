@@ -1,7 +1,10 @@
 """Results, on standard output."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
@@ -10,7 +13,11 @@ from rich.text import Text
 
 from phrasemill.cli.terminal import printable
 from phrasemill.core.document import Keyphrase
-from phrasemill.index.searching import Facet, Results
+from phrasemill.index.search import Facet, Results
+
+if TYPE_CHECKING:
+    pass
+
 
 _CLOUD_STYLES = ("dim", "cyan", "bold cyan", "bold magenta")
 

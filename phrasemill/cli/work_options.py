@@ -1,21 +1,23 @@
-"""Options of the commands that write to an index."""
+"""What the commands that write to an index share: their options, and their summary."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from phrasemill.cli import options as opt
 from phrasemill.cli.options import option
 from phrasemill.index.location import Location
-from phrasemill.workers.tasks import DEFAULT_TIME_LIMIT
+from phrasemill.pipeline.tasks import DEFAULT_TIME_LIMIT
+
+if TYPE_CHECKING:
+    from phrasemill.cli.terminal import TerminalReporter
+    from phrasemill.pipeline.reindex import Summary
+    from phrasemill.pipeline.runs import Pipeline
+
 
 POSITIVE = click.FloatRange(0, 10**7, min_open=True)
-
-
-def _workforce(**given: Any) -> object:
-    from phrasemill.workers.runners import Workforce
-
-    return Workforce(**given)
 
 
 index_to_write = opt.gathered(
@@ -39,9 +41,18 @@ index_to_write = opt.gathered(
         help="Solr: an unstored field that only copyField fills; repeatable.",
     ),
 )
-workforce = opt.gathered(
-    "workforce",
-    _workforce,
+rate = option("--rate", type=POSITIVE, metavar="N", help="Go through at most N documents a second.")
+
+
+def _workers(**given: Any) -> object:
+    from phrasemill.workers.runners import Workers
+
+    return Workers(**given)
+
+
+workers = opt.gathered(
+    "workers",
+    _workers,
     broker=opt.broker,
     jobs=opt.jobs,
     time_limit=option(
@@ -52,5 +63,21 @@ workforce = opt.gathered(
         help="When extraction counts as hung; long texts get more.",
     ),
 )
-removers = opt.gathered("workforce", _workforce, broker=opt.broker, jobs=opt.jobs)
-rate = option("--rate", type=POSITIVE, metavar="N", help="Go through at most N documents a second.")
+removers = opt.gathered("workers", _workers, broker=opt.broker, jobs=opt.jobs)
+
+
+def pipeline_of(reporter: TerminalReporter, job: dict[str, Any]) -> Pipeline:
+    from phrasemill.pipeline.runs import Pipeline
+
+    return Pipeline(reporter=reporter, **job)
+
+
+def figures_of(summary: Summary) -> dict[str, int]:
+    return {"tagged": summary.written, "up_to_date": summary.up_to_date, "failed": summary.failed}
+
+
+def print_summary(reporter: TerminalReporter, figures: dict[str, int], output_format: str) -> None:
+    from phrasemill.cli.output import print_figures
+
+    reporter.end()
+    print_figures(figures, output_format)

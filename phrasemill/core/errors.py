@@ -1,5 +1,9 @@
 """Failures that a user can act on. Each message is a plain sentence that names the cause."""
 
+import re
+
+_CREDENTIALS = re.compile(r"^(\w[\w+]*://)?.*@", re.S)
+
 
 class PhrasemillError(Exception):
     """The base of every error that phrasemill raises on purpose."""
@@ -47,3 +51,11 @@ class SettingsConflictError(PhrasemillError):
 
 class WorkerError(PhrasemillError):
     """The broker or a worker cannot do the work."""
+
+
+def without_secrets(url: str) -> str:
+    return _CREDENTIALS.sub(lambda match: match[1] or "", url).partition("?")[0]
+
+
+class TransientError(EngineError):
+    """The same request may well succeed later."""

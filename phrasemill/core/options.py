@@ -6,6 +6,8 @@ from pathlib import Path
 from phrasemill.core.errors import OptionError
 from phrasemill.core.languages import LANGUAGES, primary_code
 
+METHODS = ("svm", "lda")
+PRESETS = ("default", "paper")
 DEFAULT_TOP = 10
 MAX_TOP = 100
 DEFAULT_INFLATION = 2.0

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from phrasemill.core.errors import EngineError
+from phrasemill.core.errors import EngineError, SettingsConflictError
 from phrasemill.core.exact_json import JsonObject, dumps
 from phrasemill.core.fields import Fields, values_at
 
@@ -16,6 +16,11 @@ OUTDATED_STAMP = "pending:"
 """With a colon, so that no search for the word finds it."""
 STAMP_PREFIXES = ("done:", "failed:", "pending")
 State = Literal["done", "failed", "pending"]
+
+# Raise this whenever code or tables change a result. That makes every tagged document pending.
+RESULTS_VERSION = 2
+OWN_MODEL = "your own "
+"""In a signature, this tells a user's model from a shipped one."""
 
 
 def digest_of(value: object) -> str:
@@ -91,3 +96,21 @@ class Settings:
                 "The settings recorded with this index are damaged. Delete the entry named "
                 "phrasemill from its _meta, parameter sets or properties, and run `init`."
             ) from error
+
+
+def require_settings(name: str, mine: Settings, recorded: Settings | None) -> None:
+    if recorded is None:
+        raise SettingsConflictError(
+            f"{name} no longer has phrasemill's settings, so nothing more was written. "
+            "Run `phrasemill reindex` again."
+        )
+    if mine != recorded and recorded.is_removal:
+        raise SettingsConflictError(
+            f"The tags of {name} have been removed. `phrasemill init` allows tagging again."
+        )
+    if mine != recorded:
+        raise SettingsConflictError(
+            f"This process has other settings than {name} ({mine.differences(recorded)}), "
+            "so it writes nothing. Give it the same options, "
+            "or record its own with `phrasemill init`."
+        )

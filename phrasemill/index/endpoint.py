@@ -9,9 +9,8 @@ from urllib.parse import unquote, urlsplit
 import certifi
 import urllib3
 
-from phrasemill.core.errors import EngineError, OptionError
-from phrasemill.core.urls import without_secrets
-from phrasemill.index.retrying import TRANSIENT_STATUSES, TransientError
+from phrasemill.core.errors import EngineError, OptionError, TransientError, without_secrets
+from phrasemill.core.retry import TRANSIENT_STATUSES
 
 TIMEOUT_SECONDS = 60
 

@@ -1,13 +1,11 @@
-"""Where an index is, and opening it with the right adapter."""
+"""Where an index is, and how to connect to it."""
 
 import hashlib
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from phrasemill.core.errors import OptionError
-from phrasemill.core.urls import without_secrets
-from phrasemill.index.protocol import Index
+from phrasemill.core.errors import OptionError, without_secrets
 
 DEFAULT_INDEX = "phrasemill.db"
 _LOOKS_LIKE_URL = re.compile(r"://|(?i:https?:)|^[^/\\]+:\d+(/|$)|^[^/\\:]{2,}:.*@")
@@ -45,12 +43,3 @@ class Location:
             return without_secrets(self.address).rstrip("/").rpartition("/")[2]
         path = Path(self.address).expanduser().resolve()
         return f"{path.stem}-{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
-
-    def open(self) -> Index:
-        if self.is_server:
-            from phrasemill.index.engines import connect
-
-            return connect(self)
-        from phrasemill.index.embedded.adapter import EmbeddedIndex
-
-        return EmbeddedIndex(Path(self.address).expanduser())

@@ -5,13 +5,11 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, Protocol
 
-from phrasemill.core.errors import SettingsConflictError
 from phrasemill.core.exact_json import JsonObject
 from phrasemill.core.fields import Fields
-from phrasemill.core.reporting import Reporter
 from phrasemill.core.settings import Settings, State
-from phrasemill.index.searching import Searcher
-from phrasemill.mappings.declared import Tags
+from phrasemill.index.search import Searcher
+from phrasemill.mappings.our_fields import Tags
 
 Position = Mapping[str, int]
 """How far the changes to each partition of an index (a shard, say) have been seen."""
@@ -163,35 +161,3 @@ class Index(Protocol):
     def searcher(self, fields: Fields) -> Searcher: ...
 
     def close(self) -> None: ...
-
-
-def recorded_fields(index: Index) -> Fields:
-    recorded = index.settings()
-    return recorded.fields if recorded else Fields()
-
-
-def every_document(index: Index, scope: Scope, reporter: Reporter) -> Iterator[StoredDocument]:
-    sweep = index.sweep(scope=scope)
-    reporter.begin("Reading", sweep.total)
-    for part in sweep.slices:
-        for page in index.read(part, scope.fields):
-            yield from page
-            reporter.advance(len(page), documents=len(page))
-
-
-def require_settings(name: str, mine: Settings, recorded: Settings | None) -> None:
-    if recorded is None:
-        raise SettingsConflictError(
-            f"{name} no longer has phrasemill's settings, so nothing more was written. "
-            "Run `phrasemill reindex` again."
-        )
-    if mine != recorded and recorded.is_removal:
-        raise SettingsConflictError(
-            f"The tags of {name} have been removed. `phrasemill init` allows tagging again."
-        )
-    if mine != recorded:
-        raise SettingsConflictError(
-            f"This process has other settings than {name} ({mine.differences(recorded)}), "
-            "so it writes nothing. Give it the same options, "
-            "or record its own with `phrasemill init`."
-        )

@@ -6,9 +6,8 @@ from phrasemill.core.document import LabelledDocument
 from phrasemill.core.errors import DocumentError
 from phrasemill.core.exact_json import JsonObject
 from phrasemill.core.fields import strings_at
-from phrasemill.core.problem import Problem
-from phrasemill.core.reporting import Reporter
-from phrasemill.ingest.entry import SUBJECT_FIELDS, split_list
+from phrasemill.core.reporter import Problem, Reporter
+from phrasemill.ingest.entries import SUBJECT_FIELDS, split_list
 from phrasemill.ingest.reader import Record
 
 

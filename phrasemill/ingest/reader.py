@@ -10,15 +10,19 @@ from phrasemill.core.document import Document
 from phrasemill.core.errors import DocumentError, OptionError
 from phrasemill.core.exact_json import JsonObject, Number
 from phrasemill.core.fields import Fields, values_at
-from phrasemill.core.problem import Problem
-from phrasemill.core.reporting import Reporter
+from phrasemill.core.reporter import Problem, Reporter
 from phrasemill.core.settings import digest_of
-from phrasemill.ingest.entry import BadEntry, Entry, Found, Header, Names, Work
-from phrasemill.ingest.files import find_files, name_of, size_on_disk
-from phrasemill.ingest.formats import FORMATS, Format
-from phrasemill.ingest.input_file import InputFile, open_file
-from phrasemill.ingest.pieces import Piece
-from phrasemill.ingest.recognition import ThesaurusError, format_of
+from phrasemill.ingest.entries import (
+    AnyEntry,
+    BadEntry,
+    BibliographicRecord,
+    Chunk,
+    Entry,
+    Header,
+    Names,
+)
+from phrasemill.ingest.formats.registry import FORMATS, Format, ThesaurusError, format_of
+from phrasemill.ingest.input_file import InputFile, find_files, name_of, open_file, size_on_disk
 
 MAX_ID_BYTES = 512  # Elasticsearch's limit, kept everywhere so that an index can move.
 T = TypeVar("T")
@@ -42,7 +46,7 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Reader:
+class RecordReader:
     fields: Fields
     reporter: Reporter
     id_field: str = "id"
@@ -83,8 +87,8 @@ class Reader:
             try:
                 with open_file(path, self.encoding) as file:
                     entries = self.format_of(file).read(file, self.names)
-                    pieces = (Piece(b"", entry) for entry in entries)
-                    yield from (record for _, record in self.paired(file, pieces) if record)
+                    chunks = (Chunk(b"", entry) for entry in entries)
+                    yield from (record for _, record in self.paired(file, chunks) if record)
             except DocumentError as error:
                 problem = Problem(name_of(path), str(error))
                 self.reporter.advance(size, documents=0)
@@ -98,20 +102,20 @@ class Reader:
         return FORMATS[self.input_format] if self.input_format else format_of(file)
 
     def paired(
-        self, file: InputFile, pieces: Iterator[Piece]
-    ) -> Iterator[tuple[Piece, Record | None]]:
-        """Each piece of one file with its record, if it has a good one. Reports the bad ones."""
+        self, file: InputFile, chunks: Iterator[Chunk]
+    ) -> Iterator[tuple[Chunk, Record | None]]:
+        """Each chunk of one file with its record, if it has a good one. Reports the bad ones."""
         reported, is_empty, has_text = 0, True, None
         export = self.source or _digest_of_path(file.path)
-        for piece in _guarded(pieces):
-            record = self._checked(piece.found, file, export) if piece.found else None
-            is_empty = is_empty and not piece.found
-            if record and isinstance(piece.found, Entry):
+        for chunk in _guarded(chunks):
+            record = self._checked(chunk.found, file, export) if chunk.found else None
+            is_empty = is_empty and not chunk.found
+            if record and isinstance(chunk.found, Entry):
                 has_text = has_text or self._has_text(record.source)
             position = max(reported, file.bytes_read)
             self.reporter.advance(position - reported, documents=bool(record))
             reported = position
-            yield piece, record
+            yield chunk, record
         remarks = [*file.remarks, *(f"{kind} skipped: {n:,}" for kind, n in file.skipped.items())]
         if is_empty and not file.skipped:
             remarks.append("it has no records")
@@ -124,8 +128,8 @@ class Reader:
         for remark in remarks:
             self.reporter.notice(f"{name_of(file.path)}: {remark}")
 
-    def _checked(self, found: Found, file: InputFile, export: str) -> Record | None:
-        is_deleted = isinstance(found, Work) and found.header.is_deleted
+    def _checked(self, found: AnyEntry, file: InputFile, export: str) -> Record | None:
+        is_deleted = isinstance(found, BibliographicRecord) and found.header.is_deleted
         if is_deleted and not self.yields_deletions:
             file.skipped["deleted records"] += 1
             return None
@@ -139,9 +143,11 @@ class Reader:
             self.reporter.problem(Problem(where, str(error)))
             return None
 
-    def _record(self, found: Entry | Work, path: Path, where: str, export: str) -> Record:
+    def _record(
+        self, found: Entry | BibliographicRecord, path: Path, where: str, export: str
+    ) -> Record:
         given: str | int
-        if isinstance(found, Work):
+        if isinstance(found, BibliographicRecord):
             source, header = found.source(self.fields), found.header
             given = found.id and _fitted(found.id)
             has_content = found.title.strip() or any(found.blocks)

@@ -1,1 +1,1 @@
-"""Text in, keyphrases out. Nothing here knows of indexes."""
+"""Ranks a text's keyphrases or concepts, and trains the models that do so."""

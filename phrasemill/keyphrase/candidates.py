@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from phrasemill.keyphrase.arrays import (
+from phrasemill.core.arrays import (
     Array,
     Flags,
     Floats,
@@ -14,10 +14,10 @@ from phrasemill.keyphrase.arrays import (
     group_by_first_sight,
     pair_keys,
 )
-from phrasemill.keyphrase.lexicon import Case, Kind
-from phrasemill.keyphrase.numerals import term_numerals
-from phrasemill.keyphrase.tokens import Tokens, WordClass
-from phrasemill.keyphrase.zones import Zone
+from phrasemill.core.hashes import joined
+from phrasemill.text.lexicon import Case, Kind
+from phrasemill.text.tokens import Tokens, WordClass, term_numerals
+from phrasemill.text.zones import Zone
 
 MAX_TOKENS = 5
 
@@ -124,7 +124,7 @@ def find_candidates(tokens: Tokens) -> Candidates:
             can_end[place] | (is_link[place] & ~linked) | is_link_article[place]
         )
         row, place = row[goes_on], place[goes_on]
-        phrase_hash = phrase_hash[goes_on] * hash_shift[place] + word_hash[place]
+        phrase_hash = joined(phrase_hash[goes_on], word_hash[place], hash_shift[place])
         nominal = nominal[goes_on] & is_nominal[place]
         linked = linked[goes_on] | is_link[place]
         hashes[row, offset] = phrase_hash

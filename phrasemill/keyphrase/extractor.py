@@ -1,6 +1,5 @@
-"""The library's front door."""
+"""`Extractor`, the library's way to get keyphrases from text."""
 
-import copy
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import cached_property, lru_cache
@@ -8,18 +7,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
+from phrasemill.core.batches import document_batches
 from phrasemill.core.document import Document, Extraction, Keyphrase
 from phrasemill.core.errors import ModelError
 from phrasemill.core.locks import ForkSafeLock
 from phrasemill.core.options import DEFAULT_INFLATION, DEFAULT_TOP, ExtractionOptions, checked_top
-from phrasemill.keyphrase.method import Method
-from phrasemill.keyphrase.methods import load_method, resolve
-from phrasemill.keyphrase.preparation import document_batches, prepare
-from phrasemill.keyphrase.recipes import OWN_MODEL, RESULTS_VERSION
-from phrasemill.keyphrase.rules import Rules
+from phrasemill.core.settings import OWN_MODEL, RESULTS_VERSION
+from phrasemill.keyphrase.registry import load_method, resolve
 from phrasemill.keyphrase.selection import Selector
-from phrasemill.keyphrase.vocabulary.blocking import blocked_uris
-from phrasemill.keyphrase.vocabulary.prepared import Vocabulary
+from phrasemill.thesaurus.vocabulary import Vocabulary
 
 
 class Extractor:
@@ -105,28 +101,9 @@ class Extractor:
         """Each document's language and keyphrases, with an `explanation` of each if asked."""
         top = self._options.top if top is None else checked_top(top)
         loaded = self._loaded
-        selector = Selector(loaded.rules, top, self._options.min_score, explain, loaded.blocked)
+        selector = replace(loaded.selector, top=top, explain=explain)
         with loaded.turn:
-            batches = document_batches(documents)
-            return [found for batch in batches for found in self._analyse_batch(batch, selector)]
-
-    def with_method(self, method: Method) -> Self:
-        """For trying out a model that is not saved yet."""
-        other = copy.copy(self)
-        other._loaded = copy.copy(self._loaded)
-        other._loaded.method = method
-        return other
-
-    def _analyse_batch(self, documents: Sequence[Document], selector: Selector) -> list[Extraction]:
-        codes, groups = prepare(documents, self._options.language)
-        found = {}
-        for group in groups:
-            rankings = self._loaded.method.rank(group.language, group.layouts)
-            for member, layout, proposals in zip(
-                group.members, group.layouts, rankings, strict=True
-            ):
-                found[member] = selector.select(proposals, group.language, layout)
-        return [Extraction(code, found.get(number, [])) for number, code in enumerate(codes)]
+            return selector.extract(loaded.method, documents)
 
 
 class _Loaded:
@@ -135,23 +112,22 @@ class _Loaded:
     def __init__(self, options: ExtractionOptions) -> None:
         self.turn = ForkSafeLock()
         with self.turn:
-            self.rules = Rules.read(options.rules.expanduser()) if options.rules else Rules()
-            setup, archive = resolve(options)
-            self.method = load_method(setup, archive)
+            setup, model_file = resolve(options)
+            self.method = load_method(setup, model_file)
             self.vocabulary = vocabulary = setup.vocabulary
-            self.blocked = blocked_uris(vocabulary, self.rules) if vocabulary else frozenset()
+            self.selector = Selector.of(options, vocabulary)
         paths = {name: getattr(options, name) for name in ("model", "rules", "vocabulary")}
         absolute = {name: path and path.expanduser().absolute() for name, path in paths.items()}
         self.options = replace(options, parser=options.parser and setup.parser_spec, **absolute)
         """The same, in a form that works from any folder."""
-        model_name = archive and OWN_MODEL * bool(options.model) + archive.digest[:16]
+        model_name = model_file and OWN_MODEL * bool(options.model) + model_file.digest[:16]
         self.signature = {
             "method": setup.method,
             "preset": setup.preset,
             "parser": f"{setup.parser.name} {setup.parser.version}" if setup.parser else "builtin",
             "model": model_name or f"none, inflation {options.inflation:g}",
             "language": options.language or "detected",
-            "rules": self.rules.digest,
+            "rules": self.selector.rules.digest,
             "top": str(options.top),
             "min score": f"{options.min_score:g}",
             "results version": str(RESULTS_VERSION),

@@ -5,11 +5,11 @@ A model names the features that it uses, so a feature may be added here but neve
 
 import numpy as np
 
-from phrasemill.keyphrase.arrays import Array, Floats, place_in_run, run_starts
-from phrasemill.keyphrase.lexicon import Case, Kind
+from phrasemill.core.arrays import Array, Floats, place_in_run, run_starts
 from phrasemill.keyphrase.shortlist import Shortlist
-from phrasemill.keyphrase.tokens import WordClass
-from phrasemill.keyphrase.zones import Zone
+from phrasemill.text.lexicon import Case, Kind
+from phrasemill.text.tokens import WordClass
+from phrasemill.text.zones import Zone
 
 Features = dict[str, Array]
 

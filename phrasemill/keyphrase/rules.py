@@ -1,6 +1,7 @@
-"""A librarian's rules file: phrases to block, variants to merge under a label, terms to force."""
+"""A librarian's rules file: phrases or concepts to block, variants to merge, terms to force."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,15 +10,18 @@ from phrasemill.core.errors import RulesError
 from phrasemill.core.files import as_unicode
 from phrasemill.core.languages import LANGUAGES
 from phrasemill.core.settings import digest_of
-from phrasemill.keyphrase.cleaning import clean
-from phrasemill.keyphrase.keys import key_maker
-from phrasemill.keyphrase.languages.language import Language, load_language
-from phrasemill.keyphrase.locating import PhraseFinder
+from phrasemill.text.cleaning import clean
+from phrasemill.text.keys import PhraseFinder, key_maker
+from phrasemill.text.languages.language import Language, load_language
+from phrasemill.thesaurus.concepts import NONE, Role
+from phrasemill.thesaurus.vocabulary import Vocabulary
 
 MAX_CHARACTERS = 5_000_000
 MAX_PHRASE_CHARACTERS = 200
 _SECTIONS = ("block", "merge", "force")
 _TAB_BETWEEN_WORDS = re.compile(r"[^\s;=] *\t\s*[^\s;=]")
+
+_OPENING = 2
 
 
 @dataclass(frozen=True)
@@ -128,3 +132,25 @@ def _refuse_contradictions(rules: tuple[Rule, ...]) -> None:
         other = first.setdefault((rule.action == "merge", keys.identity(rule.phrase)), rule)
         if (other.action, other.label) != (rule.action, rule.label):
             raise RulesError(f"{rule.where}: {rule.phrase!r} contradicts {other.where}.")
+
+
+def blocked_uris(vocabulary: Vocabulary, rules: Rules) -> frozenset[str]:
+    """A line that names no concept is an error, or a new label could undo a block unnoticed."""
+    thesaurus, identity = vocabulary.thesaurus, key_maker(load_language(LANGUAGES[0])).identity
+    # Making a key for each label of a large thesaurus would take long.
+    openings = {rule.phrase[:_OPENING].lower() for rule in rules.rules}
+    named: dict[str, dict[int, set[int]]] = defaultdict(lambda: defaultdict(set))
+    for label in thesaurus.labels() if openings else ():
+        if label.role != Role.NOTE and label.text[:_OPENING].lower() in openings:
+            named[identity(label.text)][label.role].add(int(thesaurus.current[label.concept]))
+    blocked: set[int] = set()
+    for rule in rules.rules:
+        if rule.action != "block":
+            raise RulesError(
+                f"{rule.where}: [{rule.action}] would make a tag that is no concept, so with a "
+                "vocabulary only [block] works. Add a label to the vocabulary instead."
+            )
+        if not (by_role := named[identity(rule.phrase)]):
+            raise RulesError(f"{rule.where}: {rule.phrase!r} is no label in {vocabulary.path}.")
+        blocked |= by_role[min(by_role)]  # a preferred label beats any other
+    return frozenset(thesaurus.uris[concept] for concept in blocked - {NONE})

@@ -1,16 +1,20 @@
-"""Chooses a document's keyphrases from a method's proposals, under the user's rules."""
+"""Runs a method on documents, and chooses keyphrases from its proposals under the user's rules."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import Self
 
-from phrasemill.core.document import Explanation, Keyphrase
-from phrasemill.keyphrase.keys import key_maker
-from phrasemill.keyphrase.languages.language import Language
-from phrasemill.keyphrase.locating import PhraseFinder
-from phrasemill.keyphrase.method import Proposal
-from phrasemill.keyphrase.rules import Rules
-from phrasemill.keyphrase.zones import Layout
+from phrasemill.core.batches import document_batches
+from phrasemill.core.document import Document, Explanation, Extraction, Keyphrase
+from phrasemill.core.options import ExtractionOptions
+from phrasemill.keyphrase.base import Method, Proposal
+from phrasemill.keyphrase.rules import Rules, blocked_uris
+from phrasemill.text.keys import PhraseFinder, key_maker
+from phrasemill.text.languages.language import Language
+from phrasemill.text.preprocess import prepare
+from phrasemill.text.zones import Layout
+from phrasemill.thesaurus.vocabulary import Vocabulary
 
 # A part of a better phrase is kept only if a quarter of its mentions stand outside that phrase.
 _MOSTLY = 0.75
@@ -19,13 +23,37 @@ _MENTIONS_SHOWN = 5
 
 @dataclass(frozen=True)
 class Selector:
+    """The user's choices about which proposals become keyphrases."""
+
     rules: Rules
+    blocked_uris: frozenset[str]
+    language: str | None
     top: int
     min_score: float
-    explain: bool
-    blocked_uris: frozenset[str]
+    explain: bool = False
 
-    def select(
+    @classmethod
+    def of(cls, options: ExtractionOptions, vocabulary: Vocabulary | None = None) -> Self:
+        rules = Rules.read(options.rules.expanduser()) if options.rules else Rules()
+        blocked = blocked_uris(vocabulary, rules) if vocabulary else frozenset()
+        return cls(rules, blocked, options.language, options.top, options.min_score)
+
+    def extract(self, method: Method, documents: Iterable[Document]) -> list[Extraction]:
+        batches = document_batches(documents)
+        return [found for batch in batches for found in self._extract_batch(method, batch)]
+
+    def _extract_batch(self, method: Method, documents: Sequence[Document]) -> list[Extraction]:
+        codes, groups = prepare(documents, self.language)
+        found = {}
+        for group in groups:
+            rankings = method.rank(group.language, group.layouts)
+            for member, layout, proposals in zip(
+                group.members, group.layouts, rankings, strict=True
+            ):
+                found[member] = self._select(proposals, group.language, layout)
+        return [Extraction(code, found.get(number, [])) for number, code in enumerate(codes)]
+
+    def _select(
         self, proposals: Iterable[Proposal], language: Language, layout: Layout
     ) -> list[Keyphrase]:
         keys, rules = key_maker(language), self.rules.in_language(language)

@@ -1,18 +1,30 @@
-"""Keeps the candidates that are worth scoring, by a formula that needs no training."""
+"""Keeps the candidates that are worth scoring, and turns the scored ones into proposals."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
 import numpy as np
 
-from phrasemill.keyphrase.arrays import Array, Floats, Hashes, Ints, place_in_run
+from phrasemill.core.arrays import (
+    Array,
+    Floats,
+    Hashes,
+    Ints,
+    group_by_first_sight,
+    pair_keys,
+    place_in_run,
+    run_starts,
+)
+from phrasemill.core.hashes import joined
+from phrasemill.keyphrase.base import SCORE_DECIMALS, Proposal, Reasons
 from phrasemill.keyphrase.candidates import MAX_TOKENS, Candidates, Mentions, find_candidates
-from phrasemill.keyphrase.languages.language import Language
-from phrasemill.keyphrase.lexicon import Kind
-from phrasemill.keyphrase.parsers.parser import SyntacticParser
-from phrasemill.keyphrase.parsers.token_reader import TokenReader
-from phrasemill.keyphrase.zones import Layout, Zone
+from phrasemill.text.annotator import Annotator
+from phrasemill.text.languages.language import Language
+from phrasemill.text.lexicon import Kind
+from phrasemill.text.parsers.base import SyntacticParser
+from phrasemill.text.tokeniser import join_tokens
+from phrasemill.text.zones import Layout, Zone
 
 SHORTLIST_SIZE = 200
 _WEIGHT_OF_ZONE = np.array([4.0, 1.0, 1.5, 4.0, 1.0])
@@ -74,7 +86,7 @@ class Shortlister:
     """Keeps a token reader for each language that it has met."""
 
     def __init__(self, parser: SyntacticParser | None) -> None:
-        self._reader_for = cache(partial(TokenReader, parser=parser))
+        self._reader_for = cache(partial(Annotator, parser=parser))
 
     def shortlist(self, language: Language, layouts: Sequence[Layout]) -> Shortlist:
         return _most_promising(find_candidates(self._reader_for(language).read(layouts)))
@@ -106,3 +118,44 @@ def _most_promising(candidates: Candidates) -> Shortlist:
     order = np.argsort(document * 10**6 - np.round(promise * 1000).astype(np.int64), kind="stable")
     order = order[place_in_run(document[order]) < SHORTLIST_SIZE]
     return Shortlist(candidates, eligible[order], promise[order])
+
+
+def propose(
+    shortlist: Shortlist, scores: Floats, reasons: Callable[[int], Reasons]
+) -> list[Iterator[Proposal]]:
+    tokens, mentions = shortlist.candidates.tokens, shortlist.mentions
+    scores = scores.round(SCORE_DECIMALS)
+    order = np.lexsort((shortlist.chosen, -scores, shortlist.document))
+    usual = _usual_mentions(shortlist)
+    starts, ends = mentions.start[usual].tolist(), (mentions.last[usual] + 1).tolist()
+    counts, plain_scores = shortlist.count.tolist(), scores.tolist()
+    spellings, hashes = tokens.lexicon.spellings, tokens.lexicon.columns["hash"]
+
+    def proposals(rows: Ints) -> Iterator[Proposal]:
+        letters: dict[int, str] = {}
+        for row in rows.tolist():
+            words = tokens.word[starts[row] : ends[row]]
+            stems = [letters.setdefault(stem, chr(len(letters))) for stem in hashes[words].tolist()]
+            phrase = join_tokens([spellings[word] for word in words.tolist()])
+            why = partial(reasons, row)
+            yield Proposal(phrase, plain_scores[row], why, "".join(stems), counts[row])
+
+    bounds = np.searchsorted(shortlist.document, np.arange(1, tokens.document_count))
+    return [proposals(rows) for rows in np.split(order, bounds)]
+
+
+def _usual_mentions(shortlist: Shortlist) -> Ints:
+    """For each candidate, a mention that is spelled as the running text most often spells it."""
+    tokens, mentions = shortlist.candidates.tokens, shortlist.mentions
+    spelling = np.zeros(len(mentions.start), np.uint64)
+    for offset in range(MAX_TOKENS):
+        word = tokens.word[np.minimum(mentions.start + offset, mentions.last)]
+        spelling = joined(spelling, word.astype(np.uint64))
+    variant, first = group_by_first_sight(pair_keys(spelling, mentions.candidate))
+    in_running_text = (tokens.zone[mentions.start] == Zone.BODY) & (
+        tokens.kind[mentions.start - 1] != Kind.SENTENCE_END
+    )
+    votes = np.bincount(variant, (mentions.is_noun_phrase + 1e-6) * (1 + 99 * in_running_text))
+    candidate = mentions.candidate[first]
+    best = np.lexsort((-votes, candidate))
+    return first[best[run_starts(candidate[best])]]

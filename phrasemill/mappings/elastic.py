@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from phrasemill.core.exact_json import JsonObject
 from phrasemill.core.fields import Fields
-from phrasemill.mappings.declared import Use, declared_fields
+from phrasemill.mappings.our_fields import Use, declared_fields
 
 _MAPPING_FOR: dict[Use, JsonObject] = {
     Use.FACET: {"type": "keyword", "ignore_above": 1024},

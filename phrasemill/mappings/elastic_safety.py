@@ -3,13 +3,15 @@
 `mapping` and `settings` are one concrete index's, with the settings flat.
 """
 
+import math
 import re
 from collections.abc import Iterator
+from decimal import Decimal
+from enum import Enum, auto
 from fnmatch import fnmatchcase
 
-from phrasemill.core.exact_json import JsonObject
+from phrasemill.core.exact_json import JsonObject, Number, numbers_in
 from phrasemill.core.fields import Fields, values_at
-from phrasemill.mappings.declared import declared_fields, other_name
 from phrasemill.mappings.elastic import (
     fields_of_type,
     is_data_stream,
@@ -17,6 +19,7 @@ from phrasemill.mappings.elastic import (
     semantic_fields,
     serves,
 )
+from phrasemill.mappings.our_fields import declared_fields, other_name
 
 _FORBIDDING_SETTINGS = {
     "index.append_only.enabled": "it is append-only",
@@ -108,3 +111,77 @@ def _is_kept(name: str, source: JsonObject) -> bool:
 def _listed(names: list[str]) -> str:
     more = f" and {len(names) - 30} more" if len(names) > 30 else ""
     return ", ".join(names[:30]) + more
+
+
+class WriteMode(Enum):
+    """How tags get into a document."""
+
+    SAME_VERSION = auto()
+    """The whole document, at the version number that it has."""
+    WHOLE = auto()
+    """The whole document, if its sequence number is unchanged."""
+    PARTIAL = auto()
+    SCRIPT = auto()
+
+
+class WritePolicy:
+    """Chooses a write that changes nothing else about a document, not even its version number.
+
+    An update takes the next version number, which an application that numbers its own versions is
+    about to use. Nothing tells such an application's 1, 2, 3 from the server's. So the usual write
+    sends the whole document back at the version that it has, with `external_gte`. Any later write
+    or delete has a higher version, and makes ours fail.
+
+    Where that write is not safe, the write is conditional on the sequence number. It is a partial
+    update, unless that would respell a number (`1.10` as `1.1`) or need a script.
+    """
+
+    def __init__(self, mapping: JsonObject, settings: JsonObject) -> None:
+        self._takes_no_scripts = bool(semantic_fields(mapping))
+        self._rewrite_risk = rewrite_risk(mapping, settings)
+        self._keeping_risk = version_keeping_risk(mapping, settings)
+
+    def mode(self, source: JsonObject, *, is_external: bool, is_removal: bool) -> WriteMode | str:
+        """The way to write, or the reason why there is none."""
+        if not self._keeping_risk:
+            return WriteMode.SAME_VERSION
+        if is_external:
+            return f"its version is external, and {self._keeping_risk}"
+        respelled = [number for number in numbers_in(source) if _is_respelled(number)]
+        if (respelled or is_removal) and not self._rewrite_risk:
+            return WriteMode.WHOLE
+        if damaged := next(filter(_loses_digits, respelled), None):
+            return (
+                f"an update would drop digits of the number {damaged}, and if the document "
+                f"were written whole, {self._rewrite_risk}"
+            )
+        return WriteMode.SCRIPT if is_removal and not self._takes_no_scripts else WriteMode.PARTIAL
+
+
+def external_version_risks(mapping: JsonObject, settings: JsonObject) -> Iterator[str]:
+    """Reasons not to write to this index, if another application numbers its versions."""
+    if risk := version_keeping_risk(mapping, settings):
+        yield f"its versions are external, so whole documents must be written, but {risk}"
+
+
+def is_external(version: int, seq_no: int) -> bool:
+    """The server's own counter cannot outrun the number of writes to the shard."""
+    return version > seq_no + 1
+
+
+def _is_respelled(number: Number) -> bool:
+    """In a keyword field, another spelling is another value."""
+    return _as_java_prints(number) != str(number)
+
+
+def _loses_digits(number: Number) -> bool:
+    written, kept = Decimal(str(number)), Decimal(_as_java_prints(number))
+    return written != kept or len(written.as_tuple().digits) > len(kept.as_tuple().digits)
+
+
+def _as_java_prints(number: Number) -> str:
+    value = float(str(number))
+    if value == 0 or 1e-3 <= abs(value) < 1e7 or math.isinf(value):
+        return repr(value)
+    digits, _, exponent = f"{Decimal(repr(value)).normalize():E}".partition("E")
+    return f"{digits if '.' in digits else digits + '.0'}E{int(exponent)}"

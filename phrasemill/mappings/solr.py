@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from phrasemill.core.exact_json import JsonObject
 from phrasemill.core.fields import Fields
-from phrasemill.mappings.declared import Use, declared_fields
+from phrasemill.mappings.our_fields import Use, declared_fields
 
 _PROPERTIES_FOR: dict[Use, JsonObject] = {
     Use.FACET: {"indexed": True, "stored": True, "docValues": True, "multiValued": True},

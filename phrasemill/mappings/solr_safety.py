@@ -1,14 +1,29 @@
 """Says what an atomic update would destroy. Solr rebuilds the document from what it can return."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 
+from phrasemill.core.errors import UnsafeIndexError
 from phrasemill.core.exact_json import JsonObject
 from phrasemill.core.fields import Fields, values_at
-from phrasemill.mappings.solr import CURRENCY_CLASS, TEXT_CLASS, Schema, matches
+from phrasemill.core.settings import Settings
+from phrasemill.mappings.our_fields import declared_fields, occupied_risk, other_name
+from phrasemill.mappings.solr import (
+    CURRENCY_CLASS,
+    STRING_CLASS,
+    TEXT_CLASS,
+    Schema,
+    matches,
+    our_fields,
+    serves,
+)
 
 SOLRS_OWN_FIELDS = ("_version_", "_root_", "_nest_path_", "_nest_parent_")
 OWN_CHAIN = "phrasemill"
+ANONYMOUS_CHILDREN = "updating a parent would delete its anonymous child documents"
+NO_VERSION_FIELD = "it has no _version_ field to make a write conditional"
+NO_UPDATE_LOG = "it has no update log, so its documents have no _version_"
 _DISTRIBUTOR = "Distributed"
 # The start of each class's name. These leave our fragment alone, and add nothing to it.
 _HARMLESS = (
@@ -17,6 +32,100 @@ _HARMLESS = (
 )  # fmt: skip
 # After the distributor they see the whole document, and a second pass changes nothing.
 _HARMLESS_AFTERWARDS = ("DefaultValue", "Signature", "Timestamp", "UUID", "UniqFields")
+
+
+def refuse(collection: str, risks: list[str]) -> None:
+    if risks:
+        raise UnsafeIndexError(
+            f"Refusing to update {collection!r}: {'; '.join(risks)}. "
+            "Tag the records before they are indexed instead, with `phrasemill enrich`."
+        )
+
+
+def require_readable(collection: str, schema: Schema, fields: Fields) -> None:
+    """Refuses a schema in which we could not read the text, or make a write conditional."""
+    if "_version_" not in schema.fields:
+        refuse(collection, [NO_VERSION_FIELD])
+    for name in fields.read:
+        if sources := {copy.pattern for copy in schema.copies_into(name)}:
+            raise UnsafeIndexError(
+                f"The field {name!r} of {collection!r} is a copy, which Solr does not give "
+                f"back. Name its sources ({_listed(sources)}) with --text-field or --title-field."
+            )
+
+
+def schema_risks(
+    schema: Schema, names: list[str], pure_copies: Collection[str], has_values: Callable[[str], int]
+) -> Iterator[str]:
+    """What an update would do to the fields that a shard has, whichever document it is for."""
+    unreturned = unreturned_fields(schema, names, pure_copies)
+    if lost := [n for n in unreturned if not schema.can_find_values(n) or has_values(n)]:
+        targets = [name for name in lost if any(schema.copies_into(name))]
+        hint = f" (if only copyField fills {_listed(targets)}, say so with --pure-copy)"
+        yield f"an update would destroy what is not stored: {_listed(lost)}{hint * bool(targets)}"
+    if doubled := list(_doubled_fields(schema, names)):
+        yield f"an update would repeat the values that Solr itself has put in {_listed(doubled)}"
+
+
+def chain_risks(config: JsonObject, parameters: Mapping[str, str], key: str) -> Iterator[str]:
+    if risky := list(_risky_processors(config, parameters, key)):
+        yield (
+            f"the update processor {_listed(risky)} could change other fields "
+            f"(an update chain named {OWN_CHAIN} is used instead, if there is one)"
+        )
+
+
+def document_risks(
+    schema: Schema, ids: set[str], family: list[JsonObject], having: Mapping[str, int]
+) -> Iterator[str]:
+    """What an update would do to these documents. `family` is they and their children.
+
+    `having` counts those of them that have each field in the index. Under `_root_` it counts those
+    that belong to a document outside `ids`.
+    """
+    returning = Counter(name for document in family for name in document)
+    if hidden := [name for name in having if name != "_root_" and having[name] > returning[name]]:
+        yield f"an update would destroy {_listed(hidden)}, not stored when it was indexed"
+    if fed := _fed_targets(schema, family):
+        yield f"an update would destroy values sent straight to the copyField target {_listed(fed)}"
+    tops = top_documents(schema, family)
+    # A family shares one version.
+    has_twins = len({document.get("_version_") for document in tops.values()}) < len(tops)
+    if having.get("_root_") or has_twins or tops.keys() - ids:
+        yield ANONYMOUS_CHILDREN
+
+
+def top_documents(schema: Schema, family: list[JsonObject]) -> dict[str, JsonObject]:
+    """Those that are not labelled children, by id."""
+    return {str(d[schema.key]): d for d in family if "_nest_path_" not in d}
+
+
+def fields_to_add(
+    collection: str,
+    schema: Schema,
+    settings: Settings,
+    in_use: Collection[str],
+    has_foreign: Callable[[str], bool],
+) -> list[JsonObject]:
+    """Declares those of our fields that the schema lacks. Refuses if any would do harm."""
+    fields, classes = settings.fields, schema.classes
+    risks, lacking = [] if settings.is_removal else list(_leak_risks(schema, fields)), []
+    for name, use in declared_fields(fields).items():
+        if serves(schema, name, use):
+            if name in in_use and has_foreign(name):
+                risks.append(occupied_risk(name, fields))
+        elif name in schema.fields or name in in_use or any(schema.copies_into(name)):
+            risks.append(f"the field {name} cannot hold tags as it is; {other_name(name, fields)}")
+        else:
+            lacking.append(name)
+    strings = sorted(
+        (n for n in classes if classes[n] == STRING_CLASS), key=lambda n: n != "string"
+    )
+    if lacking and not strings:
+        risks.append(f"its schema has no field type of class solr.{STRING_CLASS}")
+    if risks:
+        raise UnsafeIndexError(f"Refusing to write to {collection!r}: {'; '.join(risks)}.")
+    return [d for d in our_fields(fields, *strings[:1]) if d["name"] in lacking]
 
 
 def unreturned_fields(
@@ -35,7 +144,7 @@ def unreturned_fields(
             yield name
 
 
-def doubled_fields(schema: Schema, names: Iterable[str]) -> Iterator[str]:
+def _doubled_fields(schema: Schema, names: Iterable[str]) -> Iterator[str]:
     """Those that an update keeps and also makes again: a wildcard's targets, and subfields."""
     wildcards = [copy["dest"] for copy in schema.copy_fields if "*" in copy["dest"]]
     for name in names:
@@ -46,7 +155,7 @@ def doubled_fields(schema: Schema, names: Iterable[str]) -> Iterator[str]:
             yield name
 
 
-def leak_risks(schema: Schema, fields: Fields) -> Iterator[str]:
+def _leak_risks(schema: Schema, fields: Fields) -> Iterator[str]:
     """Where copyField would show our bookkeeping even when it is written as blanks."""
     for name in (fields.detail, fields.stamp):
         for target in schema.searchable_copies_of(name):
@@ -57,7 +166,7 @@ def leak_risks(schema: Schema, fields: Fields) -> Iterator[str]:
                 )
 
 
-def fed_targets(schema: Schema, documents: Iterable[JsonObject]) -> set[str]:
+def _fed_targets(schema: Schema, documents: Iterable[JsonObject]) -> set[str]:
     """The copyField targets that hold a value which no source has."""
     fed = set()
     documents = list(documents)
@@ -89,7 +198,7 @@ def update_parameters(config: JsonObject, parameter_set: JsonObject) -> dict[str
     """The chain and the processors that a request of ours to /update would get."""
     shared = [
         entry
-        for entry in _listed(config.get("initParams"))
+        for entry in _entries(config.get("initParams"))
         if any(
             matches(path.strip().replace("/**", "*"), "/update")
             for path in entry.get("path", "").split(",")
@@ -107,7 +216,7 @@ def update_parameters(config: JsonObject, parameter_set: JsonObject) -> dict[str
     return {name: str(layer[name]) for layer in layers for name in wanted if name in layer}
 
 
-def risky_processors(config: JsonObject, parameters: Mapping[str, str], key: str) -> Iterator[str]:
+def _risky_processors(config: JsonObject, parameters: Mapping[str, str], key: str) -> Iterator[str]:
     """Those before the distributor see only our fragment, and would take it for the document."""
     chains = _chains(config)
     usual = next((c for c in chains.values() if str(c.get("default")).lower() == "true"), {})
@@ -120,7 +229,7 @@ def risky_processors(config: JsonObject, parameters: Mapping[str, str], key: str
 
     listed = [(processor, False) for processor in named("processor")]
     is_afterwards = False
-    for processor in _listed(chain.get("")):
+    for processor in _entries(chain.get("")):
         listed.append((processor, is_afterwards))
         is_afterwards = is_afterwards or _class_of(processor).startswith(_DISTRIBUTOR)
     for processor, is_afterwards in [*listed, *((p, True) for p in named("post-processor"))]:
@@ -139,9 +248,13 @@ def _class_of(processor: JsonObject) -> str:
 
 
 def _chains(config: JsonObject) -> dict[str, JsonObject]:
-    return {c.get("name", "-"): c for c in _listed(config.get("updateRequestProcessorChain"))}
+    return {c.get("name", "-"): c for c in _entries(config.get("updateRequestProcessorChain"))}
 
 
-def _listed(value: object) -> list[JsonObject]:
+def _entries(value: object) -> list[JsonObject]:
     """The Config API gives one entry bare, and several as a list."""
     return [entry for entry in values_at(value, "") if isinstance(entry, dict)]
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(sorted(names))

@@ -8,13 +8,12 @@ from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, ValidationError
 
-from phrasemill import __version__
 from phrasemill.core.document import Document
 from phrasemill.core.errors import OptionError
 from phrasemill.core.options import DEFAULT_TOP, MAX_TOP
-from phrasemill.web.extraction import ExtractionProcess
-from phrasemill.web.extractors import Job
-from phrasemill.web.failures import FAILURES
+from phrasemill.core.version import __version__
+from phrasemill.web.errors import FAILURES
+from phrasemill.web.extraction import ExtractionProcess, ExtractionRequest
 from phrasemill.web.inputs import FORM_TYPE, Form, TheExtraction
 
 MAX_BATCH = 32
@@ -169,7 +168,7 @@ def _suggestions(
     if language not in own.vocab.languages:
         known = ", ".join(own.vocab.languages)
         raise OptionError(f"The vocabulary has labels in {known}, not in {language!r}.")
-    job = Job(documents, top=min(wishes.limit, MAX_TOP) or 1, label_language=language)
+    job = ExtractionRequest(documents, top=min(wishes.limit, MAX_TOP) or 1, label_language=language)
     return [
         [
             Suggestion(concept.uri, concept.key, concept.score)

@@ -8,12 +8,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from phrasemill.core.document import Document
 from phrasemill.core.options import MAX_TOP
-from phrasemill.index.query import MAX_RESULTS
-from phrasemill.index.searching import Results
+from phrasemill.index.search import MAX_RESULTS, Results
 from phrasemill.web import clouds
-from phrasemill.web.extractors import Job
-from phrasemill.web.failures import FAILURES
-from phrasemill.web.guard import HEALTH_PATH
+from phrasemill.web.access import HEALTH_PATH
+from phrasemill.web.errors import FAILURES
+from phrasemill.web.extraction import ExtractionRequest
 from phrasemill.web.inputs import Chosen, ChosenForCloud, TheCollection, TheExtraction
 
 router = APIRouter(responses=FAILURES)
@@ -88,7 +87,7 @@ def cloud(
 def extract(extraction: TheExtraction, given: Text) -> Extracted:
     """A text's keyphrases, best first. Nothing is stored."""
     document = Document(title=given.title or "", passages=(given.text,))
-    (found,) = extraction.run(Job([document], given.method, given.top))
+    (found,) = extraction.run(ExtractionRequest([document], given.method, given.top))
     phrases = [ScoredPhrase(k.phrase, k.key, k.score, k.uri) for k in found.keyphrases]
     return Extracted(found.language, phrases)
 

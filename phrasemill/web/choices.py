@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from urllib.parse import urlencode
 
 from phrasemill.core.errors import OptionError
-from phrasemill.index.query import Query
+from phrasemill.index.search import Query
 
 Weighting = Literal["frequency", "distinctive"]
 Kind = Literal["facet", "exclude", "filter"]

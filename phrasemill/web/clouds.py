@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from phrasemill.index.searching import Facet, Listing, Searcher
+from phrasemill.index.search import Facet, Listing, Searcher
 from phrasemill.web.choices import Choices, Weighting
 
 DEFAULT_SIZE = 80

@@ -7,15 +7,15 @@ from fastapi import Depends, Query, Request
 
 from phrasemill.core.errors import OptionError
 from phrasemill.web.choices import Choices, Weighting
-from phrasemill.web.collection import Collection
 from phrasemill.web.extraction import ExtractionProcess
+from phrasemill.web.public_index import PublicIndex
 
 FORM_TYPE = "application/x-www-form-urlencoded"
 _MAX_FORM_FIELDS = 100
 
 
-async def _collection(request: Request) -> Collection:
-    collection: Collection = request.app.state.collection
+async def _collection(request: Request) -> PublicIndex:
+    collection: PublicIndex = request.app.state.collection
     return collection
 
 
@@ -68,7 +68,7 @@ async def _form(request: Request) -> dict[str, str]:
         ) from None
 
 
-TheCollection = Annotated[Collection, Depends(_collection)]
+TheCollection = Annotated[PublicIndex, Depends(_collection)]
 TheExtraction = Annotated[ExtractionProcess, Depends(_extraction)]
 Chosen = Annotated[Choices, Depends(_choices)]
 ChosenForCloud = Annotated[Choices, Depends(_weighted_choices)]

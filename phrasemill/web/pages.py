@@ -8,17 +8,16 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 
 from phrasemill.core.document import Document, Keyphrase
-from phrasemill.index.query import MAX_DEPTH
-from phrasemill.index.searching import Found, Listing, View
+from phrasemill.index.search import MAX_DEPTH, Found, Listing, View
 from phrasemill.web import clouds, svg
 from phrasemill.web.api import CloudSize
 from phrasemill.web.choices import Choices
-from phrasemill.web.collection import DOCUMENT_CHARACTERS, Collection
-from phrasemill.web.extractors import Job
+from phrasemill.web.extraction import ExtractionRequest
+from phrasemill.web.highlight import Highlighter
 from phrasemill.web.inputs import ChosenForCloud, Form, TheCollection, TheExtraction
-from phrasemill.web.marking import Marker
+from phrasemill.web.public_index import DOCUMENT_CHARACTERS, PublicIndex
 from phrasemill.web.reference import operations
-from phrasemill.web.rendering import render
+from phrasemill.web.render import render
 
 PAGE_SIZE = 10
 _SNIPPET_REACH = 100_000
@@ -53,7 +52,7 @@ def search(
         cloud=_small_cloud(collection, choices, listing) if page == 1 else None,
         facet_limit=_SIDE_FACETS,
         value_limit=_SIDE_VALUES,
-        marker=Marker(choices.query().terms, chosen),
+        marker=Highlighter(choices.query().terms, chosen),
         number=page,
         last=math.ceil(min(listing.total, MAX_DEPTH) / PAGE_SIZE),
     )
@@ -114,7 +113,7 @@ def document(
         "document",
         document=found,
         scored=scored,
-        marker=Marker((), [*found.keyphrases, *(each.phrase for each in scored.values())]),
+        marker=Highlighter((), [*found.keyphrases, *(each.phrase for each in scored.values())]),
         paragraphs=list(filter(str.strip, paragraphs)),
         cut_at=DOCUMENT_CHARACTERS if len(found.text) > DOCUMENT_CHARACTERS else None,
         countable=collection.searcher.countable(found.metadata),
@@ -132,7 +131,9 @@ def try_text(extraction: TheExtraction, form: Form) -> Response:
     title, text = form.get("title", ""), form.get("text", "")
     documents = [Document(title=title, passages=(text,))]
     methods = extraction.abilities.methods
-    results = {method: extraction.run(Job(documents, method))[0] for method in methods}
+    results = {
+        method: extraction.run(ExtractionRequest(documents, method))[0] for method in methods
+    }
     return render("try", title=title, text=text, results=results)
 
 
@@ -146,7 +147,9 @@ def reference(request: Request) -> Response:
     return render("reference", operations=operations(request.app.openapi()))
 
 
-def _small_cloud(collection: Collection, choices: Choices, listing: Listing) -> clouds.Cloud | None:
+def _small_cloud(
+    collection: PublicIndex, choices: Choices, listing: Listing
+) -> clouds.Cloud | None:
     """Above hits, a cloud earns its room only by showing what several of them share."""
     if choices.is_narrowed:
         listing = replace(listing, facets=[facet for facet in listing.facets if facet.count > 1])

@@ -6,21 +6,20 @@ import uvicorn
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from phrasemill import __version__
 from phrasemill.core.errors import PhrasemillError
+from phrasemill.core.version import __version__
 from phrasemill.web import annif, api, pages
-from phrasemill.web.access import Access
-from phrasemill.web.collection import Collection
+from phrasemill.web.access import Access, Guard
+from phrasemill.web.errors import handle_failures
 from phrasemill.web.extraction import ExtractionProcess
-from phrasemill.web.failures import handle_failures
-from phrasemill.web.guard import Guard
+from phrasemill.web.public_index import PublicIndex
 
 _MAX_CONNECTIONS = 500
 _SECONDS_TO_FINISH = 3
 
 
 def application(
-    collection: Collection, extraction: ExtractionProcess, access: Access, project_id: str | None
+    collection: PublicIndex, extraction: ExtractionProcess, access: Access, project_id: str | None
 ) -> Guard:
     app = FastAPI(title="phrasemill", version=__version__, docs_url=None, redoc_url=None)
     app.state.collection, app.state.extraction = collection, extraction

@@ -1,1 +1,1 @@
-"""The pipeline (find, extract, write back) and the processes that run it."""
+"""Runs the pipeline's tasks, in local processes or on Celery workers."""

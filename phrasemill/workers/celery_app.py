@@ -9,10 +9,8 @@ from celery.exceptions import BackendError
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
-from phrasemill.core.errors import OptionError
-from phrasemill.core.urls import without_secrets
+from phrasemill.core.errors import OptionError, TransientError, without_secrets
 from phrasemill.index.location import Location
-from phrasemill.index.retrying import TransientError
 
 RUN_TASK = "phrasemill.run"
 TAG_IDS = "phrasemill.tag"

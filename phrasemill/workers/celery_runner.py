@@ -10,11 +10,11 @@ from typing import Any, Self, TypeVar
 from celery import states
 
 from phrasemill.core.errors import SettingsConflictError, WorkerError
-from phrasemill.core.reporting import Reporter
+from phrasemill.core.reporter import Reporter
+from phrasemill.core.retry import with_retries
 from phrasemill.index.location import Location
-from phrasemill.index.retrying import with_retries
+from phrasemill.pipeline.tasks import Outcome, Task
 from phrasemill.workers.celery_app import RUN_TASK, create_app, plain_broker_errors, queue_name
-from phrasemill.workers.tasks import Outcome, Task
 
 T = TypeVar("T")
 WORKER_WAIT_SECONDS = 60

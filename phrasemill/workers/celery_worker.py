@@ -1,10 +1,11 @@
-"""The Celery worker. Its tasks are thin shells around `SliceTagger`."""
+"""The Celery worker. Its tasks are thin shells around `TaskHandler`."""
 
 import os
 import socket
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from itertools import count
 from typing import Any
@@ -12,18 +13,17 @@ from typing import Any
 from billiard.process import current_process
 from celery import Celery, signals
 
-from phrasemill.core.errors import PhrasemillError, SettingsConflictError
+from phrasemill.core.errors import PhrasemillError, SettingsConflictError, TransientError
 from phrasemill.core.exact_json import JsonObject
 from phrasemill.core.options import ExtractionOptions
 from phrasemill.index.location import Location
-from phrasemill.index.retrying import TransientError
-from phrasemill.workers.by_id import tag_by_id
+from phrasemill.index.registry import open_index
+from phrasemill.pipeline.extractors import ExtractorPool
+from phrasemill.pipeline.handler import TaskHandler, tag_by_id
+from phrasemill.pipeline.monitor import LogReporter, Monitor, logger
+from phrasemill.pipeline.tasks import Outcome, Task
 from phrasemill.workers.celery_app import RUN_TASK, TAG_IDS, create_app, queue_name
-from phrasemill.workers.monitoring import LogReporter, Monitor, logger
-from phrasemill.workers.runners import Workforce
-from phrasemill.workers.sandbox import Sandbox
-from phrasemill.workers.tagging import SliceTagger
-from phrasemill.workers.tasks import Outcome, Task
+from phrasemill.workers.runners import Workers
 
 SHUTDOWN_SECONDS = 20
 # macOS's own libraries crash in a forked process. Threads do there, since each has a process of
@@ -34,21 +34,22 @@ _RETRIES_BY_ID = 8
 
 
 def run_worker(
-    location: Location, options: ExtractionOptions, workforce: Workforce, monitor: Monitor
+    location: Location, options: ExtractionOptions, workers: Workers, monitor: Monitor
 ) -> int:
     """Works until it is told to stop, and returns the exit status."""
-    assert workforce.broker is not None
-    Sandbox(options, workforce.time_limit).extract([])  # a bad option is an error now, not later
-    location.open().close()
-    app = create_app(workforce.broker, location)
-    _add_tasks(app, partial(SliceTagger, location, options, workforce.time_limit), monitor)
+    assert workers.broker is not None
+    with closing(ExtractorPool(options)) as pool:
+        pool.map([])  # a bad option is an error now, not later
+    open_index(location).close()
+    app = create_app(workers.broker, location)
+    _add_tasks(app, partial(TaskHandler, location, options, workers.time_limit), monitor)
     signals.setup_logging.connect(_keep_our_logging)
     signals.worker_shutting_down.connect(_stop_in_time)
     app.set_current()
     app.set_default()
     worker = app.Worker(
         hostname=f"phrasemill-{os.getpid()}@{socket.gethostname()}",
-        concurrency=workforce.jobs,
+        concurrency=workers.jobs,
         **({"pool_start_method": "fork"} if CAN_FORK else {"pool_cls": "threads"}),
         quiet=True,
         without_gossip=True,
@@ -61,26 +62,26 @@ def run_worker(
     return int(worker.exitcode or 0)
 
 
-def _add_tasks(app: Celery, new_tagger: Callable[[], SliceTagger], monitor: Monitor) -> None:
+def _add_tasks(app: Celery, new_handler: Callable[[], TaskHandler], monitor: Monitor) -> None:
     numbers = count()
 
-    class Job(threading.local):
+    class Slot(threading.local):
         """What each process or thread of the pool keeps for itself."""
 
         def __init__(self) -> None:
-            self.tagger: SliceTagger | None = None
+            self.handler: TaskHandler | None = None
             self.number: int | None = None
 
-    job = Job()
+    slot = Slot()
 
-    def tagger() -> SliceTagger:
-        job.tagger = job.tagger or new_tagger()
-        return job.tagger
+    def handler() -> TaskHandler:
+        slot.handler = slot.handler or new_handler()
+        return slot.handler
 
     def writer() -> int:
-        if job.number is None:
-            job.number = current_process().index if CAN_FORK else next(numbers)
-        return job.number
+        if slot.number is None:
+            slot.number = current_process().index if CAN_FORK else next(numbers)
+        return slot.number
 
     def note(outcome: Outcome) -> None:
         monitor.note(writer(), outcome)
@@ -89,7 +90,7 @@ def _add_tasks(app: Celery, new_tagger: Callable[[], SliceTagger], monitor: Moni
 
     def run(task: JsonObject) -> JsonObject:
         try:
-            note(outcome := tagger()(Task.from_json(task)))
+            note(outcome := handler()(Task.from_json(task)))
         except PhrasemillError as error:
             monitor.note_error(writer(), error)
             return {"refusal": str(error), "is_conflict": isinstance(error, SettingsConflictError)}
@@ -97,7 +98,7 @@ def _add_tasks(app: Celery, new_tagger: Callable[[], SliceTagger], monitor: Moni
 
     def tag(call: Any, ids: object) -> None:
         try:
-            is_finished = tag_by_id(tagger(), ids, note)
+            is_finished = tag_by_id(handler(), ids, note)
         except PhrasemillError as error:
             monitor.note_error(writer(), error)
             is_finished = not isinstance(error, TransientError)

@@ -1,26 +1,24 @@
-"""The two ways to get slices tagged: local processes, or Celery workers."""
+"""Chooses what runs the tasks: local processes, or Celery workers if there is a broker."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from functools import partial
-from typing import Protocol
+from itertools import chain, islice
 
+from phrasemill.core.errors import WorkerError
 from phrasemill.core.options import ExtractionOptions
-from phrasemill.core.reporting import Reporter
+from phrasemill.core.pool import FEWEST_TASKS_TO_SHARE, Pool, ProcessLostError
+from phrasemill.core.reporter import Reporter
 from phrasemill.index.location import Location
-from phrasemill.workers.processes import Processes
-from phrasemill.workers.tagging import SliceTagger
-from phrasemill.workers.tasks import DEFAULT_TIME_LIMIT, Outcome, Task
-
-
-class Runner(Protocol):
-    def map(self, tasks: Iterable[Task]) -> Iterator[Outcome]:
-        """One outcome for each task, in any order. Reads only a few tasks ahead."""
+from phrasemill.pipeline.handler import TaskHandler
+from phrasemill.pipeline.tasks import DEFAULT_TIME_LIMIT, Outcome, Runner, Task
 
 
 @dataclass(frozen=True)
-class Workforce:
+class Workers:
+    """The user's choice of workers."""
+
     broker: str | None = None
     jobs: int = 1
     time_limit: float = DEFAULT_TIME_LIMIT
@@ -40,4 +38,29 @@ class Workforce:
             return CeleryRunner(
                 self.broker, location, reporter, is_urgent=is_urgent, waits_for_ever=waits_for_ever
             )
-        return Processes(partial(SliceTagger, location, options, self.time_limit), self.jobs)
+        new_handler = partial(TaskHandler, location, options, self.time_limit)
+        return closing(LocalRunner(new_handler, self.jobs))
+
+
+class LocalRunner:
+    """Does a few tasks in this process, and many in a pool."""
+
+    def __init__(self, new_handler: Callable[[], TaskHandler], jobs: int) -> None:
+        self._own_handler, self._pool, self._jobs = new_handler(), Pool(new_handler, jobs), jobs
+
+    def map(self, tasks: Iterable[Task]) -> Iterator[Outcome]:
+        tasks = iter(tasks)
+        first = list(islice(tasks, FEWEST_TASKS_TO_SHARE if self._jobs > 1 else 0))
+        if len(first) < FEWEST_TASKS_TO_SHARE:
+            yield from map(self._own_handler, chain(first, tasks))
+            return
+        try:
+            yield from self._pool.map(self._pool.run, chain(first, tasks))
+        except ProcessLostError as error:
+            raise WorkerError(
+                "A worker process died, perhaps for lack of memory. Try fewer --jobs."
+            ) from error
+
+    def close(self) -> None:
+        self._pool.close()
+        del self._own_handler  # which ends its extraction process

@@ -1,1 +1,1 @@
-"""Builds everything under phrasemill/keyphrase/data."""
+"""Builds everything under phrasemill/data."""

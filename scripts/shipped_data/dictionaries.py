@@ -7,8 +7,7 @@ from functools import partial
 import simplemma
 import wordfreq
 
-from phrasemill.keyphrase.languages.language import word_lists
-from phrasemill.keyphrase.languages.word_table import Entry, WordTable
+from phrasemill.text.languages.language import WordEntry, WordTable, word_lists
 from shipped_data.words import is_likely_acronym
 
 COMMON_WORDS = 80_000
@@ -41,7 +40,9 @@ def dictionary_table(code: str) -> WordTable:
         sharp = {word[::-1].replace("ss", "ß", 1)[::-1]: word for word in words if "ss" in word}
         frequency |= {new: frequency[old] for new, old in sharp.items() if _is_known(new, code)}
     analysis = _Analysis(code, frequency)
-    entries = (Entry(word, count, *analysis.describe(word)) for word, count in frequency.items())
+    entries = (
+        WordEntry(word, count, *analysis.describe(word)) for word, count in frequency.items()
+    )
     return WordTable.of(entry for entry in entries if not is_likely_acronym(entry, code))
 
 

@@ -7,18 +7,16 @@ from dataclasses import replace
 import numpy as np
 from sklearn.cluster import KMeans
 
+from phrasemill.core.arrays import Flags, Floats
 from phrasemill.core.document import LabelledDocument
-from phrasemill.keyphrase.arrays import Flags, Floats
 from phrasemill.keyphrase.features import Features
 from phrasemill.keyphrase.shortlist import Shortlister
-from phrasemill.keyphrase.svm.examples import Examples
-from phrasemill.keyphrase.svm.kernel import Kernel
-from phrasemill.keyphrase.svm.model import SvmModel
-from phrasemill.keyphrase.svm.ranking import calibrate, refine
+from phrasemill.keyphrase.svm.fit import Examples, calibrate, refine
+from phrasemill.keyphrase.svm.model import Kernel, SvmModel
 
 LANDMARKS = 800
 GAMMA = 0.5
-CAUTION = 7e-5
+L2_PENALTY = 7e-5
 ABSTRACT_WEIGHT = 0.3
 SHORT_TEXT_RULE_WEIGHT = 0.4
 # This share of the documents is shown with no memory, as a text on an unknown subject would be.
@@ -49,7 +47,7 @@ def train_svm(papers: Sequence[LabelledDocument], books: Sequence[LabelledDocume
     )
     weight = np.where(np.arange(len(points)) < len(whole.document), 1, ABSTRACT_WEIGHT)
     model = refine(
-        blank, points, examples.is_gold, examples.document, caution=CAUTION, weight=weight
+        blank, points, examples.is_gold, examples.document, l2_penalty=L2_PENALTY, weight=weight
     )
     # Added afterwards: papers would teach the SVM to cancel it.
     is_rule = np.array(kernel.names) == "short_text_rule"

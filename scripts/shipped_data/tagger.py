@@ -6,21 +6,21 @@ import numpy as np
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
-from phrasemill.keyphrase.arrays import Array
-from phrasemill.keyphrase.languages.language import Language
-from phrasemill.keyphrase.lexicon import BLOCK_END, Lexicon
-from phrasemill.keyphrase.parsers.tagger import (
+from phrasemill.core.arrays import Array
+from phrasemill.text.languages.language import Language
+from phrasemill.text.lexicon import BLOCK_END, Lexicon
+from phrasemill.text.tokens import WordClass
+from phrasemill.text.word_classes import (
     CLAUSE_STATES,
     OFFSETS,
     OPEN_ROLES,
     PAIRS,
-    Tagger,
+    PosTagger,
     TaggerWeights,
     clause_states,
     roles_of,
     word_features,
 )
-from phrasemill.keyphrase.tokens import WordClass
 from shipped_data.treebank import Expositor, Sentence, Token
 
 OWN_ROLES = 70
@@ -84,7 +84,7 @@ def train_tagger(sentences: list[Sentence], language: Language) -> TaggerWeights
 def accuracy(weights: TaggerWeights, sentences: list[Sentence], language: Language) -> float:
     lexicon = Lexicon(language)
     words, classes = _flatten(sentences, lexicon)
-    return float((Tagger(lexicon, weights).tag(words) == classes)[words > 0].mean())
+    return float((PosTagger(lexicon, weights).tag(words) == classes)[words > 0].mean())
 
 
 def _flatten(sentences: list[Sentence], lexicon: Lexicon) -> tuple[Array, Array]:

@@ -5,8 +5,8 @@ import random
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from phrasemill.keyphrase.languages.language import Language
-from phrasemill.keyphrase.tokens import WordClass, class_of_penn_tag
+from phrasemill.text.languages.language import Language
+from phrasemill.text.tokens import WordClass, class_of_penn_tag
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,9 @@ from itertools import pairwise
 import simplemma
 import wordfreq
 
-from phrasemill.keyphrase.cleaning import clean
-from phrasemill.keyphrase.languages.language import small_words
-from phrasemill.keyphrase.languages.word_table import Entry, WordTable
-from phrasemill.keyphrase.parsers.tokeniser import make_tokeniser
+from phrasemill.text.cleaning import clean
+from phrasemill.text.languages.language import WordEntry, WordTable, small_words
+from phrasemill.text.tokeniser import make_tokeniser
 
 COMMON_WORDS = 70_000
 MIN_DOCUMENTS = 8
@@ -44,7 +43,7 @@ def english_table(texts: Iterable[str]) -> WordTable:
     # Being known to wordfreq at all keeps out the corpora's broken words and TeX.
     known |= {w for w, count in documents.items() if count >= MIN_DOCUMENTS and w in frequencies}
 
-    def habits(word: str) -> str:
+    def pos_tags(word: str) -> str:
         shares = "".join(
             str(sum(counts[word] / total[word] > step for step in (0.01, 0.05, 0.15, 0.4)))
             if total[word] >= 8
@@ -61,10 +60,10 @@ def english_table(texts: Iterable[str]) -> WordTable:
         )
 
     entries = (
-        Entry(
+        WordEntry(
             _usual_spelling(word, spellings[word], frequencies[word]),
             _zipf(frequencies[word]),
-            habits(word),
+            pos_tags(word),
         )
         for word in known
         if word.isalnum() and not word[0].isdigit()
@@ -72,7 +71,7 @@ def english_table(texts: Iterable[str]) -> WordTable:
     return WordTable.of(entry for entry in entries if not is_likely_acronym(entry, "en"))
 
 
-def is_likely_acronym(entry: Entry, code: str) -> bool:
+def is_likely_acronym(entry: WordEntry, code: str) -> bool:
     """wordfreq has no capitals. Left in the table, "pbl" would put `PBL` in lower case."""
     word = entry.spelling
     is_word = simplemma.is_known(word, code) or simplemma.is_known(word.capitalize(), code)

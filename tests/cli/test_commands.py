@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from phrasemill.cli import main, terminal
 from tests.support.documents import BEES, TIDES, examples, labelled_examples, many, write_jsonl
-from tests.vocabulary.thesauri import catalogue, subject_concepts, turtle
+from tests.thesaurus.thesauri import catalogue, subject_concepts, turtle
 
 
 def extracted(cli, *arguments, **options):

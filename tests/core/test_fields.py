@@ -5,11 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from phrasemill.core import exact_json
-from phrasemill.core.batching import batches
-from phrasemill.core.errors import DocumentError, OptionError
+from phrasemill.core.batches import batches
+from phrasemill.core.errors import DocumentError, OptionError, without_secrets
 from phrasemill.core.fields import Fields
 from phrasemill.core.settings import Settings
-from phrasemill.core.urls import without_secrets
 
 JSON = st.recursive(
     st.none()

@@ -10,10 +10,10 @@ from phrasemill.core.fields import Fields
 from phrasemill.core.settings import OUTDATED_STAMP, Settings
 from phrasemill.index.location import Location
 from phrasemill.index.protocol import Counts, Scope, StoredDocument, Write
-from phrasemill.index.query import Query
-from phrasemill.index.searching import Facet, Hit
-from phrasemill.index.solr import reading as solr_reading
-from phrasemill.mappings.declared import Tags
+from phrasemill.index.registry import open_index
+from phrasemill.index.search import Facet, Hit, Query
+from phrasemill.index.solr import changes as solr_reading
+from phrasemill.mappings.our_fields import Tags
 from tests.support.documents import BEES, TIDES
 from tests.support.engines import own_fields
 
@@ -29,7 +29,7 @@ def engine(every_engine):
 
 @pytest.fixture
 def index(engine):
-    with closing(Location(engine.address).open()) as opened:
+    with closing(open_index(Location(engine.address))) as opened:
         yield opened
 
 
@@ -61,7 +61,7 @@ def tag(index, keys_by_id):
 
 def test_a_missing_index_is_an_error(engine):
     with (
-        closing(Location(f"{engine.address}-absent").open()) as index,
+        closing(open_index(Location(f"{engine.address}-absent"))) as index,
         pytest.raises(MissingIndexError),
     ):
         index.settings()

@@ -9,12 +9,13 @@ from contextlib import closing
 import pytest
 import trustme
 
+from phrasemill.core import retry
 from phrasemill.core.errors import EngineError
 from phrasemill.core.exact_json import Number, loads
-from phrasemill.index import retrying
-from phrasemill.index.elastic.writing import _as_java_prints
 from phrasemill.index.location import Location
 from phrasemill.index.protocol import Write
+from phrasemill.index.registry import open_index
+from phrasemill.mappings.elastic_safety import _as_java_prints
 from tests.index.test_contract import SETTINGS, read_all, tags_for
 from tests.support.commands import wait_until
 from tests.support.documents import BEES, TIDES, many, write_jsonl
@@ -321,7 +322,7 @@ def test_a_write_that_outlasts_the_memory_of_a_delete_is_taken_back(cli, opensea
 def test_a_whole_document_write_is_conditional_too(server, whole):
     metadata = {"version": 1000, "version_type": "external_gte"} if whole == "external" else {}
     server.load({"changed": PRICED, "deleted": PRICED}, **metadata)
-    with closing(Location(server.address).open()) as index:
+    with closing(open_index(Location(server.address))) as index:
         index.prepare(SETTINGS)
         updates = [(stored, tags_for(stored, ["bee"])) for stored in read_all(index)]
         server.load({"changed": TIDES}, **metadata)
@@ -335,7 +336,7 @@ def test_a_whole_document_write_is_conditional_too(server, whole):
 @pytest.mark.parametrize("recreated", [True, False])
 def test_no_write_reaches_a_deleted_or_recreated_index(server, recreated):
     server.load({"a": BEES})
-    with closing(Location(server.address).open()) as index:
+    with closing(open_index(Location(server.address))) as index:
         index.prepare(SETTINGS)
         (stored,) = read_all(index)
         server.call("DELETE", server.name)
@@ -368,7 +369,7 @@ def test_busy_answers_are_retried(cli, opensearch):
 
 
 def test_a_server_that_stays_busy_is_given_up_on(cli, opensearch, monkeypatch):
-    monkeypatch.setattr(retrying, "PATIENCE_SECONDS", 0.3)
+    monkeypatch.setattr(retry, "PATIENCE_SECONDS", 0.3)
     opensearch.load({"a": BEES})
 
     def intercept(request, body, forward):
@@ -429,7 +430,7 @@ def test_ctrl_c_ends_a_run_whose_server_has_gone(cli, opensearch):
         run = cli.start("reindex", "--index", f"{url}/{opensearch.name}", "--jobs", 2)
         wait_until(lambda: "Trying again" in run.log.read_text())
         run.send_signal(signal.SIGINT)
-        assert run.wait(retrying.PATIENCE_SECONDS / 2) == 1
+        assert run.wait(retry.PATIENCE_SECONDS / 2) == 1
     assert "Traceback" not in run.log.read_text()
 
 

@@ -11,6 +11,7 @@ import urllib3
 
 from phrasemill.index.location import Location
 from phrasemill.index.protocol import Write
+from phrasemill.index.registry import open_index
 from tests.conftest import SOLRS
 from tests.index.test_contract import SETTINGS, read_all, tags_for
 from tests.support.documents import BEES, TIDES, many
@@ -30,7 +31,7 @@ def solr(request, new_solr):
 
 @pytest.fixture
 def index(solr):
-    with closing(Location(solr.address).open()) as index:
+    with closing(open_index(Location(solr.address))) as index:
         index.prepare(SETTINGS)
         yield index
 
@@ -39,7 +40,7 @@ def index(solr):
 def through(solr, intercept):
     with (
         proxy(solr.url, intercept) as url,
-        closing(Location(f"{url}/solr/{solr.name}").open()) as index,
+        closing(open_index(Location(f"{url}/solr/{solr.name}"))) as index,
     ):
         index.prepare(SETTINGS)
         yield index

@@ -10,11 +10,11 @@ from phrasemill.core.fields import Fields
 from phrasemill.index.endpoint import Endpoint
 from phrasemill.index.location import Location
 from phrasemill.index.protocol import Write
-from phrasemill.index.query import Query
-from phrasemill.index.searching import View
-from phrasemill.index.solr.probing import checked_documents
-from phrasemill.index.solr.server import Server, find_server
-from phrasemill.index.solr.shards import collections
+from phrasemill.index.registry import open_index
+from phrasemill.index.search import Query, View
+from phrasemill.index.solr.client import Server, find_server
+from phrasemill.index.solr.cluster import collections
+from phrasemill.index.solr.probes import checked_documents
 from tests.conftest import SOLRS
 from tests.index.test_contract import SETTINGS, read_all, tags_for
 from tests.support.commands import wait_until
@@ -188,7 +188,7 @@ def test_anonymous_children_are_refused_and_labelled_ones_survive(cli, solr):
 @pytest.mark.parametrize("batch", [["a"], ["a1"], ["a", "a1"]])
 def test_anonymous_children_that_come_later_are_found_before_the_write(solr, batch):
     solr.create()
-    with closing(Location(solr.address).open()) as index:
+    with closing(open_index(Location(solr.address))) as index:
         index.prepare(SETTINGS)
         solr.add([BEES | {"id": "a", "_childDocuments_": [TIDES | {"id": "a1"}]}])
         updates = [(stored, tags_for(stored, ["bee"])) for stored in read_all(index, ids=batch)]
@@ -272,7 +272,7 @@ def test_an_edit_or_delete_after_the_last_check_wins(solr):
 
     with (
         proxy(solr.url, intercept) as url,
-        closing(Location(f"{url}/solr/{solr.name}").open()) as index,
+        closing(open_index(Location(f"{url}/solr/{solr.name}"))) as index,
     ):
         index.prepare(SETTINGS)
         updates = [(stored, tags_for(stored, ["bee"])) for stored in read_all(index)]
@@ -285,7 +285,7 @@ def test_a_write_waits_until_a_crashed_core_has_replayed_the_users_writes(new_so
     new_solr()  # skips where there are no servers
     with OwnServer("solr", version) as server:
         (solr := Solr(server.url, "books").create()).load({"a": BEES})
-        with closing(Location(solr.address).open()) as index:
+        with closing(open_index(Location(solr.address))) as index:
             index.prepare(SETTINGS)
             (stored,) = read_all(index)
             solr.load({str(n): {"title": "Filler"} for n in range(40_000)}, commit=False)
@@ -442,7 +442,7 @@ def test_our_bookkeeping_is_not_found_in_a_catch_all_field(cli, solr):
     cli("ingest", write_jsonl("in.jsonl", [TIDES | {"id": "b"}]), *on_index)
     assert solr.count(f"all_unstored:({BOOKKEEPING})") == 0
     assert solr.count("all_unstored:(nectar strait)") == 2
-    with closing(Location(solr.address).open()) as index:
+    with closing(open_index(Location(solr.address))) as index:
         assert index.counts(index.settings()).tagged == 2
         found = index.searcher(Fields()).browse(Query(id="a"), View(detail=True)).hits
         assert found[0].detail["keyphrases"][0]["key"] == "honey bee"

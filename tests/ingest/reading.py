@@ -6,13 +6,13 @@ from pathlib import Path
 import pymarc
 
 from phrasemill.core.fields import Fields
-from phrasemill.ingest.reader import Reader
+from phrasemill.ingest.reader import RecordReader
 from tests.support.reporter import Recorder
 
 
 def read(*paths, fields=None, **options):
     reporter = Recorder()
-    reader = Reader(fields or Fields(), reporter, **options)
+    reader = RecordReader(fields or Fields(), reporter, **options)
     return list(reader.records([*map(Path, paths)])), reporter
 
 

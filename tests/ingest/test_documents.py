@@ -8,9 +8,9 @@ import pytest
 from docx.enum.style import WD_STYLE_TYPE
 
 from phrasemill.core.errors import DocumentError
-from phrasemill.ingest import pdf_process
-from phrasemill.ingest.formats import FORMATS
 from phrasemill.ingest.formats import docx as docx_format
+from phrasemill.ingest.formats import pdfium
+from phrasemill.ingest.formats.registry import FORMATS
 from phrasemill.ingest.input_file import open_file
 from tests.ingest.reading import as_saved, pdf, read, read_bytes, sources
 
@@ -197,7 +197,7 @@ def test_a_scan_behind_a_cover_page_gets_a_notice():
 
 def test_a_crash_costs_one_pdf():
     assert only("a.pdf", paper())
-    process = pdf_process._child()._process
+    process = pdfium._pool()._processes[0]._process
     process.send_signal(signal.SIGSTOP)  # so that it dies with the next file in its hands
     threading.Timer(2, process.kill).start()
     records, reporter = read("a.pdf", "a.pdf")
@@ -206,8 +206,8 @@ def test_a_crash_costs_one_pdf():
 
 def test_a_pdf_that_hangs_its_reader_is_given_up_on(monkeypatch):
     assert only("a.pdf", paper())
-    pdf_process._child()._process.send_signal(signal.SIGSTOP)
-    monkeypatch.setattr(pdf_process, "MAX_SECONDS", 1)
+    pdfium._pool()._processes[0]._process.send_signal(signal.SIGSTOP)
+    monkeypatch.setattr(pdfium, "MAX_SECONDS", 1)
     assert "or 1 seconds" in read("a.pdf")[1].problems[0]
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from phrasemill.ingest import marc8
+from phrasemill.ingest.formats.marc import binary
 from tests.ingest.reading import as_saved, marc_record, marcxml, read_bytes, sources
 
 BOOK = marc_record(
@@ -94,7 +94,7 @@ def test_marcxml_that_ends_early_says_so(cut):
 
 @given(st.text("abc ßøŁéçệőλ蜂&", max_size=20))
 def test_marc8_comes_back(text):
-    decoded = marc8.resolve_references(pymarc.marc8_to_unicode(marc8.encode(text)))
+    decoded = binary.resolve_references(pymarc.marc8_to_unicode(binary.encode(text)))
     assert decoded == unicodedata.normalize("NFC", text)
 
 

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from phrasemill.core.errors import OptionError
 from phrasemill.core.fields import Fields
 from phrasemill.ingest import input_file
-from phrasemill.ingest.formats import FORMATS, jsonl, text
+from phrasemill.ingest.formats import jsonl, text
+from phrasemill.ingest.formats.registry import FORMATS
 from phrasemill.ingest.gold import labelled
 from tests.ingest.reading import as_saved, read, read_bytes, sources
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from phrasemill.core.fields import Fields
-from phrasemill.ingest import rows as rows_module
 from phrasemill.ingest.formats import table
-from phrasemill.ingest.rows import rows
+from phrasemill.ingest.formats import table as rows_module
+from phrasemill.ingest.formats.table import rows
 from tests.ingest.reading import as_saved, read_bytes, sources
 
 TABLE = 'id,title,text,year\n1,Größe,"One, ""two"";\nthree",1859\n2,Bees,,\n'

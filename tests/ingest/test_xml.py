@@ -3,7 +3,7 @@ from pathlib import Path
 import pymarc
 import pytest
 
-from phrasemill.keyphrase.zones import Zone, lay_out
+from phrasemill.text.zones import Zone, lay_out
 from tests.ingest.reading import marc_record, read_bytes, sources
 
 JATS = """<!DOCTYPE article SYSTEM "JATS-journalpublishing1.dtd">

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from phrasemill import Document, Extractor, PhrasemillError
-from phrasemill.cli.browsing import EXAMPLES
+from phrasemill.cli.demo import EXAMPLES
 from phrasemill.core.document import MAX_DOCUMENT_CHARACTERS
-from phrasemill.keyphrase.parsers import token_reader
+from phrasemill.text import annotator
 from tests.support.documents import BEES, examples
 
 DOCUMENTS = [Document(r["id"], r["title"], (r["text"],)) for r in examples()]
@@ -44,7 +44,7 @@ def test_the_result_is_the_same_in_another_process(cli, together):
 
 
 def test_the_result_is_the_same_after_the_word_cache_is_emptied(together, monkeypatch):
-    monkeypatch.setattr(token_reader, "_MAX_SPELLINGS", 100)
+    monkeypatch.setattr(annotator, "_MAX_SPELLINGS", 100)
     fresh = Extractor()
     assert [fresh.extract(d.passages[0], d.title) for d in DOCUMENTS[:5]] == together[:5]
 

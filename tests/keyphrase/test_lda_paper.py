@@ -5,11 +5,11 @@ import pytest
 from scipy import sparse
 
 from phrasemill import Extractor
-from phrasemill.keyphrase.languages.language import load_language, small_words
-from phrasemill.keyphrase.lda import paper
-from phrasemill.keyphrase.lda import paper_clusters as clusters
-from phrasemill.keyphrase.lda import paper_phrases as phrases
-from phrasemill.keyphrase.zones import lay_out
+from phrasemill.keyphrase.papers import lda
+from phrasemill.keyphrase.papers import lda as clusters
+from phrasemill.keyphrase.papers import lda as phrases
+from phrasemill.text.languages.language import load_language, small_words
+from phrasemill.text.zones import lay_out
 from tests.keyphrase import worked_example as example
 from tests.keyphrase.worked_example import SENTENCES, listed
 
@@ -86,11 +86,11 @@ def test_higher_inflation_makes_smaller_clusters():
 
 def test_equations_3_and_4():
     theta, phi = np.array([[1, 0], [0.5, 0.5]]), np.array([[0.9, 0.1], [0.2, 0.8]])
-    assert paper.phrase_scores(theta, phi, np.array([2, 4])) == pytest.approx([3.6, 1.6])
+    assert lda.phrase_scores(theta, phi, np.array([2, 4])) == pytest.approx([3.6, 1.6])
 
 
 def test_table_6_has_the_same_winner():
-    scores = paper.score_sentences(SENTENCES, STOP_WORDS, 2)
+    scores = lda.score_sentences(SENTENCES, STOP_WORDS, 2)
     best = sorted(scores, key=lambda phrase: -scores[phrase])[:16]
     assert best[0] == "CD28"
     assert len({phrase.lower() for phrase in best} & listed(example.TABLE_6)) >= 6

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from phrasemill import Extractor
-from phrasemill.keyphrase.lda import fitting
+from phrasemill.keyphrase.lda import trainer
 from tests.support.documents import BEES, examples, write_jsonl
 
 TRAIN = ("train", "--method", "lda", "--output")
@@ -28,11 +28,11 @@ def test_what_every_document_of_a_collection_says_counts_for_less(cli):
 
 
 def test_a_large_collection_is_sampled_but_counted_whole(cli, monkeypatch):
-    monkeypatch.setattr(fitting, "SAMPLE_DOCUMENTS", 25)
+    monkeypatch.setattr(trainer, "SAMPLE_DOCUMENTS", 25)
     seen = []
-    corpus = fitting._Corpus
+    corpus = trainer._Corpus
     monkeypatch.setattr(
-        fitting, "_Corpus", lambda bags, terms: seen.append(bags) or corpus(bags, terms)
+        trainer, "_Corpus", lambda bags, terms: seen.append(bags) or corpus(bags, terms)
     )
     assert cli.json(*TRAIN, "own.model", write_jsonl("in.jsonl", examples()))["documents"] == 60
     assert len(seen[0]) == 25

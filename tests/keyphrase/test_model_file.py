@@ -8,7 +8,7 @@ import pytest
 
 from phrasemill import Extractor
 from phrasemill.core.errors import ModelError
-from phrasemill.keyphrase.archive import DATA, read_archive, write_archive
+from phrasemill.core.model_file import DATA, read_model_file, write_model_file
 from phrasemill.keyphrase.lda.model import TopicModel
 from phrasemill.keyphrase.svm.model import SvmModel
 
@@ -17,8 +17,8 @@ PATH = Path("test.model")
 
 
 def altered(header=None, **arrays):
-    shipped = read_archive(SHIPPED_MODEL)
-    write_archive(PATH, {**shipped.header, **(header or {})}, {**shipped.arrays, **arrays})
+    shipped = read_model_file(SHIPPED_MODEL)
+    write_model_file(PATH, {**shipped.header, **(header or {})}, {**shipped.arrays, **arrays})
 
 
 def error():
@@ -33,9 +33,9 @@ def test_all_shipped_data_is_under_15_megabytes():
 
 @pytest.mark.parametrize(("name", "kind"), [("svm.model", SvmModel), ("lda.model", TopicModel)])
 def test_a_saved_model_is_the_same_model(name, kind):
-    shipped = read_archive(DATA / name)
-    write_archive(PATH, *kind.from_archive(shipped).contents())
-    saved = read_archive(PATH)
+    shipped = read_model_file(DATA / name)
+    write_model_file(PATH, *kind.from_model_file(shipped).contents())
+    saved = read_model_file(PATH)
     assert saved.header.items() <= shipped.header.items()
     assert all(np.array_equal(saved.arrays[name], array) for name, array in shipped.arrays.items())
 
@@ -89,7 +89,7 @@ def test_a_pickled_array_is_not_loaded():
 def test_a_newer_model():
     altered({"format_version": 2})
     assert "Upgrade phrasemill" in error()
-    features = read_archive(SHIPPED_MODEL).header["features"]
+    features = read_model_file(SHIPPED_MODEL).header["features"]
     altered({"features": ["from_the_future", *features[1:]]})
     assert "needs a newer phrasemill" in error()
 

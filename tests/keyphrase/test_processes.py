@@ -10,7 +10,7 @@ import pytest
 
 from phrasemill import Extractor, PhrasemillError
 from tests.support.documents import BEES, examples
-from tests.vocabulary.thesauri import of_labels
+from tests.thesaurus.thesauri import of_labels
 
 TEXTS = [record["text"] for record in examples()]
 

@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from phrasemill.keyphrase.evaluation import Tally
+from phrasemill.keyphrase.metrics import Tally
 from tests.support.documents import corpus, write_jsonl
 
 LEAST_F1 = {

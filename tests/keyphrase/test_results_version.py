@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 from phrasemill import Document, Extractor
-from phrasemill.core.settings import digest_of
-from phrasemill.keyphrase.recipes import RESULTS_VERSION
+from phrasemill.core.settings import RESULTS_VERSION, digest_of
 from tests.support.documents import examples
 
 STORED = Path(__file__).parents[1] / "stored/1"

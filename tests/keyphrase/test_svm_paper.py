@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from phrasemill import Extractor
-from phrasemill.keyphrase.archive import read_archive
-from phrasemill.keyphrase.languages.language import load_language
-from phrasemill.keyphrase.parsers.parser import load_syntactic_parser
-from phrasemill.keyphrase.svm import paper_training
-from phrasemill.keyphrase.svm.paper_vectors import FEATURES, PENN_TAGS, VectorMaker
-from phrasemill.keyphrase.zones import lay_out
+from phrasemill.core.model_file import read_model_file
+from phrasemill.keyphrase.papers import svm_trainer
+from phrasemill.keyphrase.papers.svm import FEATURES, PENN_TAGS, VectorMaker
+from phrasemill.text.languages.language import load_language
+from phrasemill.text.parsers.base import load_syntactic_parser
+from phrasemill.text.zones import lay_out
 from tests.support.documents import BEES, labelled_examples, write_jsonl
 
 ENGLISH = load_language("en")
@@ -35,7 +35,6 @@ def test_candidates_come_from_the_title_headers_and_references(spacy_parser):
     found = vectors(spacy_parser, PAPER).phrases
     assert {"Honey bees", "Urban nectar", "Wild pollinators", "nectar"} <= set(found)
     assert "city gardens" not in found
-    assert "city gardens" in vectors(spacy_parser, PAPER, full_text=True).phrases
 
 
 def test_a_text_with_no_headers_or_references_is_searched_whole(spacy_parser):
@@ -71,10 +70,10 @@ def test_a_model_has_the_papers_constants_and_knows_its_preset_and_parser(cli, t
 
 
 def test_tuning_picks_the_best_of_the_grid(train, monkeypatch):
-    monkeypatch.setattr(paper_training, "GRID", (1e-6, 8.0))
+    monkeypatch.setattr(svm_trainer, "GRID", (1e-6, 8.0))
     report = train("--tune")
     assert (report["gamma"], report["cost"]) == (8, 8)
-    assert read_archive(Path("paper.model")).header["gamma"] == 8
+    assert read_model_file(Path("paper.model")).header["gamma"] == 8
 
 
 def test_with_no_model_the_error_says_how_to_make_one(cli, spacy_parser):

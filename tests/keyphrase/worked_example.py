@@ -4,7 +4,7 @@ Brackets mark the leaf noun phrases of Table 1's trees. The printed trees do not
 those are taken. Dependencies are Table 1's, as `dependent<head:label` with words counted from 1.
 """
 
-from phrasemill.keyphrase.parsers.syntax import Sentence, Word
+from phrasemill.text.parsers.base import Sentence, Word
 
 TABLE_1 = [
     (

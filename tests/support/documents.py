@@ -2,7 +2,7 @@ import gzip
 import json
 from pathlib import Path
 
-from phrasemill.cli.browsing import EXAMPLES
+from phrasemill.cli.demo import EXAMPLES
 
 BEES = {
     "title": "Honey bees in city gardens",

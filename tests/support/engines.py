@@ -12,6 +12,7 @@ from phrasemill.core.fields import Fields
 from phrasemill.core.settings import Settings
 from phrasemill.index.location import Location
 from phrasemill.index.protocol import StoredDocument
+from phrasemill.index.registry import open_index
 
 FIELDS = Fields()
 
@@ -27,7 +28,7 @@ class Embedded(KeepsSources):
         self.address = str(path)
 
     def load(self, sources):
-        with closing(Location(self.address).open()) as index:
+        with closing(open_index(Location(self.address))) as index:
             index.create()
             settings = index.settings() or Settings(FIELDS, {})
             index.prepare(settings)
@@ -36,7 +37,7 @@ class Embedded(KeepsSources):
             index.store(documents, settings)
 
     def edit(self, document_id, **changes):
-        with closing(Location(self.address).open()) as index:
+        with closing(open_index(Location(self.address))) as index:
             (old,) = index.get([document_id], FIELDS)
             edited = StoredDocument(document_id, old.source | changes, old.tags, old.version)
             index.store([edited], index.settings())
@@ -48,7 +49,7 @@ class Embedded(KeepsSources):
     def sources(self):
         with closing(sqlite3.connect(self.path)) as db:
             rows = db.execute("SELECT id, source FROM documents NATURAL JOIN sources").fetchall()
-        with closing(Location(self.address).open()) as index:
+        with closing(open_index(Location(self.address))) as index:
             tags = {d.id: d.tags for d in index.get([row[0] for row in rows], FIELDS)}
         ours = {name: found.to_source(FIELDS) if found else {} for name, found in tags.items()}
         return {name: json.loads(dumps(loads(source) | ours[name])) for name, source in rows}

@@ -4,7 +4,8 @@ from contextlib import closing
 
 from phrasemill.core.settings import Settings
 from phrasemill.index.location import Location
-from phrasemill.mappings.declared import Tags
+from phrasemill.index.registry import open_index
+from phrasemill.mappings.our_fields import Tags
 from tests.conftest import make_server
 from tests.support.engines import FIELDS, Embedded
 
@@ -24,7 +25,7 @@ def lasting_engine(request, kind):
 def fill(engine, documents):
     """Each document is a source with its keys, or with None if it is not tagged."""
     engine.load({name: source for name, (source, _) in documents.items()})
-    with closing(Location(engine.address, commit=True).open()) as index:
+    with closing(open_index(Location(engine.address, commit=True))) as index:
         index.prepare(SETTINGS)
         pages = [page for part in index.sweep().slices for page in index.read(part, FIELDS)]
         updates = [

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from phrasemill.cli.browsing import EXAMPLES
+from phrasemill.cli.demo import EXAMPLES
 from tests.support.commands import Commands
 from tests.support.documents import BEES
 from tests.support.needs import missing, needs_module

@@ -13,9 +13,10 @@ import pytest
 import urllib3
 
 from phrasemill.index.location import Location
-from phrasemill.index.searching import View
+from phrasemill.index.registry import open_index
+from phrasemill.index.search import View
 from phrasemill.web.choices import Choices
-from phrasemill.web.collection import Collection
+from phrasemill.web.public_index import PublicIndex
 from tests.conftest import SERVERS
 from tests.support.engines import Embedded, OpenSearch
 from tests.web.shelves import fill, lasting_engine
@@ -198,8 +199,8 @@ def test_a_second_search_does_not_read_the_schema_again(shelf, monkeypatch):
         asked.append(url.partition("?")[0].rpartition("/")[2])
         return send(pool, method, url, *rest, **options)
 
-    with closing(Location(shelf.address).open()) as index:
-        collection = Collection(index, ["year"])
+    with closing(open_index(Location(shelf.address))) as index:
+        collection = PublicIndex(index, ["year"])
         collection.browse(Choices("wax"), View(counted=("year",)))
         monkeypatch.setattr(urllib3.HTTPConnectionPool, "urlopen", noting)
         collection.browse(Choices("bees"), View(counted=("year",)))

@@ -6,14 +6,14 @@ from hypothesis import strategies as st
 
 from phrasemill.web.choices import Choices
 from phrasemill.web.clouds import Cloud, Tag
-from phrasemill.web.marking import SNIPPET_CHARACTERS, Marker
+from phrasemill.web.highlight import SNIPPET_CHARACTERS, Highlighter
 from phrasemill.web.svg import draw
 
 AWKWARD = st.text("ab É-+#^]\\.\n(ßİ", max_size=12)
 
 
-def marks(pieces):
-    return [piece.text for piece in pieces if piece.is_marked]
+def marks(spans):
+    return [span.text for span in spans if span.is_marked]
 
 
 @pytest.mark.parametrize(
@@ -31,25 +31,25 @@ def marks(pieces):
     ],
 )
 def test_a_keyphrase_is_marked_in_its_variants(key, text, marked):
-    assert marks(Marker((), [key]).pieces(text)) == marked
+    assert marks(Highlighter((), [key]).spans(text)) == marked
 
 
 def test_the_longest_phrase_wins_and_accents_do_not_count():
-    marker = Marker(["cafe", "neural", "neural network"], ())
-    assert marks(marker.pieces("Café neural network")) == ["Café", "neural network"]
+    marker = Highlighter(["cafe", "neural", "neural network"], ())
+    assert marks(marker.spans("Café neural network")) == ["Café", "neural network"]
 
 
 def test_a_snippet_goes_to_where_most_of_the_words_are():
     filler = "Nothing to see here. " * 40
-    snippet = Marker(["wild", "bees"], ()).snippet(f"Bees. {filler}Wild bees. {filler}")
+    snippet = Highlighter(["wild", "bees"], ()).snippet(f"Bees. {filler}Wild bees. {filler}")
     assert marks(snippet) == ["Wild", "bees"]
 
 
 @given(st.lists(AWKWARD, max_size=3), st.lists(AWKWARD, max_size=60).map("".join))
 def test_marking_never_changes_the_text(wanted, text):
-    marker = Marker(wanted[:1], wanted[1:])
-    assert "".join(piece.text for piece in marker.pieces(text)) == text
-    snippet = "".join(piece.text for piece in marker.snippet(text))
+    marker = Highlighter(wanted[:1], wanted[1:])
+    assert "".join(span.text for span in marker.spans(text)) == text
+    snippet = "".join(span.text for span in marker.snippet(text))
     assert len(snippet) <= SNIPPET_CHARACTERS + 4 and snippet.strip("… ") in " ".join(text.split())
 
 

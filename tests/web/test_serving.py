@@ -15,9 +15,8 @@ from phrasemill import Document, Extractor
 from phrasemill.core.errors import OptionError, WorkerError
 from phrasemill.core.options import ExtractionOptions
 from phrasemill.web import extraction
-from phrasemill.web.access import Access
-from phrasemill.web.extractors import Job
-from phrasemill.web.guard import MAX_BODY_BYTES
+from phrasemill.web.access import MAX_BODY_BYTES, Access
+from phrasemill.web.extraction import ExtractionRequest
 from tests.support.commands import has_ended, wait_until
 from tests.support.documents import BEES, TIDES
 from tests.support.engines import Embedded
@@ -171,8 +170,8 @@ def test_an_extraction_that_overruns_is_ended(monkeypatch):
     with closing(extraction.ExtractionProcess(ExtractionOptions())) as process:
         with monkeypatch.context() as patch, pytest.raises(WorkerError, match="shorter text"):
             patch.setattr(extraction, "MAX_SECONDS", 0)
-            process.run(Job([Document(passages=(BEES["text"] * 1000,))]))
-        (found,) = process.run(Job([Document(passages=(TIDES["text"],))]))
+            process.run(ExtractionRequest([Document(passages=(BEES["text"] * 1000,))]))
+        (found,) = process.run(ExtractionRequest([Document(passages=(TIDES["text"],))]))
         assert found.keyphrases[0].key == "tidal turbine"
 
 

@@ -14,7 +14,7 @@ import redis
 import urllib3
 from celery import Celery
 
-from phrasemill.index import retrying
+from phrasemill.core import retry
 from phrasemill.index.location import Location
 from phrasemill.workers import celery_app, celery_runner
 from phrasemill.workers.celery_app import queue_name
@@ -168,7 +168,7 @@ def test_another_applications_celery_variables_are_ignored(cli, embedded, throug
 def test_when_the_broker_stays_dead_the_run_says_so_and_the_worker_can_be_stopped(
     cli, embedded, redis_url, monkeypatch
 ):
-    monkeypatch.setattr(retrying, "PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(retry, "PATIENCE_SECONDS", 1)
     embedded.load(many(5000))
     with OwnServer("redis") as broker, ThreadPoolExecutor() as meanwhile:
         options = ("--broker", broker.url, "--index", embedded.address)
@@ -298,7 +298,7 @@ def test_where_forking_is_unsafe_a_worker_does_without(cli, embedded, through, f
     worker = cli.start("worker", *through(embedded), "--jobs", 2, "--metrics", port, NO_FORK="1")
     assert cli.json("reindex", *through(embedded), status=1)["tagged"] == 300
     children = psutil.Process(worker.pid).children()
-    assert children and all("phrasemill.core.child" in child.cmdline() for child in children)
+    assert children and all("phrasemill.core.pool" in child.cmdline() for child in children)
     metrics = urllib3.request("GET", f"http://127.0.0.1:{port}/metrics").data.decode()
     assert 'phrasemill_documents_total{result="written"} 300.0' in metrics
     worker.send_signal(signal.SIGTERM)

@@ -6,11 +6,11 @@ from phrasemill.core.errors import MissingIndexError
 from phrasemill.core.exact_json import JsonObject
 from phrasemill.core.fields import Fields, values_at
 from phrasemill.core.settings import Settings
-from phrasemill.index.elastic import preparing, reading, storing, sweeping, writing
-from phrasemill.index.elastic.concrete import ConcreteIndex, live_indexes
+from phrasemill.index.elastic import changes, setup, writer
+from phrasemill.index.elastic.client import Server, find_server
+from phrasemill.index.elastic.indexes import ConcreteIndex, live_indexes
 from phrasemill.index.elastic.queries import within_nested
 from phrasemill.index.elastic.search import ElasticSearcher
-from phrasemill.index.elastic.server import Server, find_server
 from phrasemill.index.endpoint import Endpoint
 from phrasemill.index.location import Location
 from phrasemill.index.protocol import (
@@ -65,10 +65,10 @@ class ElasticIndex:
         )
 
     def prepare(self, settings: Settings) -> None:
-        preparing.prepare(self._server, settings, external_versions=self._external_versions)
+        setup.prepare(self._server, settings, external_versions=self._external_versions)
 
     def get(self, ids: Sequence[str], fields: Fields) -> list[StoredDocument]:
-        return storing.get(self._server, ids, fields)
+        return writer.get(self._server, ids, fields)
 
     def as_stored(self, document_id: str, source: JsonObject) -> JsonObject:
         return source
@@ -76,21 +76,21 @@ class ElasticIndex:
     def store(
         self, documents: Sequence[StoredDocument], settings: Settings
     ) -> list[Write | Rejected]:
-        return storing.store(self._server, documents, settings)
+        return writer.store(self._server, documents, settings)
 
     def delete(
         self, documents: Sequence[StoredDocument], settings: Settings
     ) -> list[Write | Rejected]:
-        return storing.delete(self._server, documents, settings)
+        return writer.delete(self._server, documents, settings)
 
     def sweep(self, since: Position | None = None, scope: Scope = EVERYTHING) -> Sweep:
-        return sweeping.sweep(self._server, since or {}, scope)
+        return changes.sweep(self._server, since or {}, scope)
 
     def read(self, part: Slice, fields: Fields) -> Iterator[list[StoredDocument]]:
-        return reading.read(self._server, part, fields)
+        return changes.read(self._server, part, fields)
 
     def write_tags(self, updates: Sequence[Update], settings: Settings) -> list[Write | Rejected]:
-        return writing.write_tags(self._server, updates, settings)
+        return writer.write_tags(self._server, updates, settings)
 
     def publish(self) -> None:
         self._server.request("POST", self._target, "_refresh")

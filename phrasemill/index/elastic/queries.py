@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from phrasemill.core.exact_json import JsonObject
-from phrasemill.index.elastic.server import Server
+from phrasemill.index.elastic.client import Server
 
 
 def capabilities_of(server: Server, name: str) -> JsonObject:

@@ -5,22 +5,28 @@ from functools import cache, cached_property, partial
 
 from phrasemill.core.exact_json import JsonObject
 from phrasemill.core.fields import Fields
-from phrasemill.index.elastic.concrete import concrete_indexes
-from phrasemill.index.elastic.exact_fields import exact_field
+from phrasemill.index.elastic.client import Server
+from phrasemill.index.elastic.indexes import concrete_indexes
 from phrasemill.index.elastic.queries import any_of, capabilities_of, nested_forms
-from phrasemill.index.elastic.server import Server
-from phrasemill.index.query import Query
-from phrasemill.index.searching import (
+from phrasemill.index.search import (
     KEYS_PER_SHARD,
     Facet,
     Found,
     Listing,
+    Query,
     Results,
     Searcher,
+    UncountableFieldError,
     View,
     ranked,
 )
 from phrasemill.mappings.elastic import semantic_fields
+
+_EXACT_TYPES = frozenset(
+    {"keyword", "constant_keyword", "wildcard", "boolean", "date", "date_nanos", "ip", "version"}
+    | {"byte", "short", "integer", "long", "unsigned_long"}
+    | {"half_float", "float", "double", "scaled_float"}
+)
 
 
 class ElasticSearcher(Searcher):
@@ -124,3 +130,28 @@ class ElasticSearcher(Searcher):
 def _key(bucket: JsonObject) -> str:
     """A date or a truth value has a number for its `key`."""
     return str(bucket.get("key_as_string", bucket["key"]))
+
+
+def exact_field(name: str, capabilities: JsonObject) -> str | None:
+    """`capabilities` are of the field, its parents and its children, each by type."""
+    if name not in capabilities:
+        return None
+    if any(
+        "nested" in kinds and f"{name}.".startswith(f"{n}.") for n, kinds in capabilities.items()
+    ):
+        raise UncountableFieldError(
+            name, "it is nested; name a keyword field that is copied from it"
+        )
+    if "object" in capabilities[name]:
+        raise UncountableFieldError(name, "it holds objects; name a field in them")
+    children = sorted(other for other in capabilities if other.startswith(f"{name}."))
+    for candidate in (name, f"{name}.keyword", *children):
+        kinds = capabilities.get(candidate, {})
+        if len(kinds) == 1 and all(
+            kind in _EXACT_TYPES and can["aggregatable"] and can["searchable"]
+            for kind, can in kinds.items()
+        ):
+            return candidate
+    raise UncountableFieldError(
+        name, "map it as a keyword, or give it a keyword sub-field, in every index that has it"
+    )

@@ -11,11 +11,10 @@ from typing import Any
 from phrasemill.core.errors import EngineError
 from phrasemill.core.exact_json import JsonObject, dumps, loads
 from phrasemill.core.fields import Fields, values_at
-from phrasemill.core.settings import Settings
-from phrasemill.index.embedded.contents import index_source, set_tags
+from phrasemill.core.settings import Settings, require_settings
 from phrasemill.index.embedded.database import Database
 from phrasemill.index.embedded.search import EmbeddedSearcher, match_expression
-from phrasemill.index.embedded.terms import keys_of
+from phrasemill.index.embedded.terms import index_source, keys_of, set_tags
 from phrasemill.index.protocol import (
     EVERYTHING,
     PAGE_CHARACTERS,
@@ -28,10 +27,9 @@ from phrasemill.index.protocol import (
     Sweep,
     Update,
     Write,
-    require_settings,
 )
-from phrasemill.index.query import Query
-from phrasemill.mappings.declared import Tags
+from phrasemill.index.search import Query
+from phrasemill.mappings.our_fields import Tags
 
 _SELECT = "SELECT number, id, revision, stamp, detail, source FROM documents NATURAL JOIN sources"
 

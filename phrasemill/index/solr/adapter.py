@@ -10,11 +10,11 @@ from phrasemill.index import protocol
 from phrasemill.index.endpoint import Endpoint
 from phrasemill.index.location import Location
 from phrasemill.index.protocol import Counts, Rejected, StoredDocument, Write
-from phrasemill.index.solr import preparing, probing, publishing, reading, storing, syntax, writing
+from phrasemill.index.solr import changes, commits, probes, setup, syntax, writer
+from phrasemill.index.solr.client import Server, find_server
+from phrasemill.index.solr.cluster import Collection, collections
 from phrasemill.index.solr.documents import flattened
 from phrasemill.index.solr.search import SolrSearcher
-from phrasemill.index.solr.server import Server, find_server
-from phrasemill.index.solr.shards import Collection, collections
 
 
 def connect(endpoint: Endpoint, location: Location) -> "SolrIndex | None":
@@ -31,7 +31,7 @@ class SolrIndex:
         self.name = f"{server.url}/{server.index_name}"
 
     def create(self) -> None:
-        preparing.create(self._server)
+        setup.create(self._server)
 
     def settings(self) -> Settings | None:
         return next(filter(None, (each.recorded_settings for each in self._collections())), None)
@@ -39,7 +39,7 @@ class SolrIndex:
     def require_safe(self, fields: Fields) -> None:
         for collection in self._collections():
             recorded = collection.record.get("pure_copies", [])
-            probing.require_safe(collection, fields, {*recorded, *self._pure_copies})
+            probes.require_safe(collection, fields, {*recorded, *self._pure_copies})
 
     def has_field(self, path: str) -> bool:
         return any(
@@ -51,10 +51,10 @@ class SolrIndex:
         )
 
     def prepare(self, settings: Settings) -> None:
-        preparing.prepare(self._server, settings, self._pure_copies, commit=self._commit)
+        setup.prepare(self._server, settings, self._pure_copies, commit=self._commit)
 
     def get(self, ids: Sequence[str], fields: Fields) -> list[StoredDocument]:
-        return storing.get(self._server, ids, fields)
+        return writer.get(self._server, ids, fields)
 
     def as_stored(self, document_id: str, source: JsonObject) -> JsonObject:
         return flattened(source) | {self._key: document_id}
@@ -62,32 +62,32 @@ class SolrIndex:
     def store(
         self, documents: Sequence[StoredDocument], settings: Settings
     ) -> list[Write | Rejected]:
-        return storing.store(self._server, documents, settings)
+        return writer.store(self._server, documents, settings)
 
     def delete(
         self, documents: Sequence[StoredDocument], settings: Settings
     ) -> list[Write | Rejected]:
-        return storing.delete(self._server, documents, settings)
+        return writer.delete(self._server, documents, settings)
 
     def sweep(
         self, since: protocol.Position | None = None, scope: protocol.Scope = protocol.EVERYTHING
     ) -> protocol.Sweep:
-        return reading.sweep(self._server, since or {}, scope)
+        return changes.sweep(self._server, since or {}, scope)
 
     def read(self, part: protocol.Slice, fields: Fields) -> Iterator[list[StoredDocument]]:
-        return reading.read(self._server, part, fields)
+        return changes.read(self._server, part, fields)
 
     def write_tags(
         self, updates: Sequence[protocol.Update], settings: Settings
     ) -> list[Write | Rejected]:
-        return writing.write_tags(self._server, updates, settings)
+        return writer.write_tags(self._server, updates, settings)
 
     def publish(self) -> None:
         for collection in self._collections():
-            publishing.publish(collection, commit=self._commit)
+            commits.publish(collection, commit=self._commit)
 
     def unpublished(self) -> str | None:
-        return next(filter(None, map(publishing.unpublished, self._collections())), None)
+        return next(filter(None, map(commits.unpublished, self._collections())), None)
 
     def counts(self, settings: Settings | None) -> Counts:
         documents = done = failed = tagged = 0
@@ -112,7 +112,7 @@ class SolrIndex:
 
     @cached_property
     def _key(self) -> str:
-        return storing.only_collection(self._server).key
+        return writer.only_collection(self._server).key
 
     def _collections(self) -> list[Collection]:
         return collections(self._server, self._server.index_name)

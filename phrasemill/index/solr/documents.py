@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from phrasemill.core.exact_json import JsonObject, dumps
 from phrasemill.core.fields import Fields, values_at
 from phrasemill.index.protocol import StoredDocument
-from phrasemill.mappings.declared import Tags, split_source
+from phrasemill.mappings.our_fields import Tags, split_source
 from phrasemill.mappings.solr import Schema
 from phrasemill.mappings.solr_safety import SOLRS_OWN_FIELDS
 

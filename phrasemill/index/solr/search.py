@@ -7,22 +7,22 @@ from typing import Any
 
 from phrasemill.core.exact_json import JsonObject
 from phrasemill.core.fields import Fields
-from phrasemill.index.query import Query
-from phrasemill.index.searching import (
+from phrasemill.index.search import (
     KEYS_PER_SHARD,
     Facet,
     Found,
     Listing,
+    Query,
     Results,
     Searcher,
+    UncountableFieldError,
     View,
     ranked,
 )
 from phrasemill.index.solr import syntax
+from phrasemill.index.solr.client import BadRequestError, Parameters, Server
+from phrasemill.index.solr.cluster import PLAIN_SEARCH, collections
 from phrasemill.index.solr.documents import revealed
-from phrasemill.index.solr.exact_fields import exact_field
-from phrasemill.index.solr.server import BadRequestError, Parameters, Server
-from phrasemill.index.solr.shards import PLAIN_SEARCH, collections
 from phrasemill.mappings.solr import Schema
 
 _WRONG_TYPE = re.compile(r"Invalid (Number|Date)|For input string")
@@ -137,3 +137,22 @@ class SolrSearcher(Searcher):
 
 def _having(name: str, value: str) -> str:
     return f"{{!field f={syntax.quoted(name)} v={syntax.quoted(value)}}}"
+
+
+def exact_field(name: str, schema: Schema) -> str | None:
+    if schema.field(name) is None:
+        return None
+    # A copy that other fields feed as well would give away their values.
+    copies = [
+        target
+        for target in schema.copies_of(name)
+        if all(copy.pattern == name for copy in schema.copies_into(target))
+    ]
+    for candidate in (name, *copies):
+        field = schema.field(candidate) or {}
+        can_count = field.get("docValues") or (field.get("indexed") and field.get("uninvertible"))
+        if can_count and not field.get("tokenized"):
+            return candidate
+    raise UncountableFieldError(
+        name, "make it a string field with docValues, or copy it to one of its own"
+    )

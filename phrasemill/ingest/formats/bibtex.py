@@ -10,13 +10,13 @@ from bibtexparser.middlewares.names import split_multiple_persons_names
 from pylatexenc.latex2text import LatexNodes2Text  # type: ignore[import-untyped]
 
 from phrasemill.core.errors import DocumentError
-from phrasemill.ingest.entry import (
+from phrasemill.ingest.entries import (
     MAX_RECORD_CHARACTERS,
     TOO_LONG,
+    AnyEntry,
     BadEntry,
-    Found,
+    BibliographicRecord,
     Names,
-    Work,
     first,
     require_decoded,
     split_keywords,
@@ -36,7 +36,7 @@ _BARE = re.compile(r"(?<!\\)[%&#]")
 _TO_TEXT = LatexNodes2Text()
 
 
-def read(file: InputFile, names: Names) -> Iterator[Found]:
+def read(file: InputFile, names: Names) -> Iterator[AnyEntry]:
     line, has_blocks = 1, False
     strings: dict[str, str] = {}
     for stretch in cut_after(file.text().read, _BEFORE_A_BLOCK):
@@ -61,7 +61,7 @@ def read(file: InputFile, names: Names) -> Iterator[Found]:
         raise DocumentError("it has no BibTeX entries")
 
 
-def _work(entry: model.Entry, strings: dict[str, str], place: str) -> Work:
+def _work(entry: model.Entry, strings: dict[str, str], place: str) -> BibliographicRecord:
     def values(*keys: str) -> list[str]:
         """Those of the first key that has any."""
         for key in keys:
@@ -74,7 +74,7 @@ def _work(entry: model.Entry, strings: dict[str, str], place: str) -> Work:
         raise DocumentError(f"{tidy(stray)[:40]!r} is no field's name; is a brace misplaced?")
     people = split_multiple_persons_names(tidy(values("author")[0]))
     is_paper = entry.entry_type.lower() in ("inproceedings", "conference")
-    return Work(
+    return BibliographicRecord(
         _text(values("title")[0]),
         [_text(tidy(values("abstract")[0]))],
         authors=[_text(person) for person in people if person != "others"],

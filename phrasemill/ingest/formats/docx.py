@@ -11,11 +11,11 @@ from docx.document import Document
 from docx.oxml.ns import qn
 
 from phrasemill.core.errors import DocumentError
-from phrasemill.ingest.entry import Names, Work, first, split_keywords, tidy
+from phrasemill.ingest.entries import BibliographicRecord, Names, first, split_keywords, tidy
+from phrasemill.ingest.formats.properties import authors_in, best_title
 from phrasemill.ingest.formats.text import split_title
+from phrasemill.ingest.formats.xml_tree import Element, local_name
 from phrasemill.ingest.input_file import InputFile, require_size
-from phrasemill.ingest.properties import authors_in, best_title
-from phrasemill.ingest.xml_tree import Element, local_name
 
 MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_XML_BYTES = 100_000_000
@@ -23,7 +23,7 @@ _OLE = b"\xd0\xcf\x11\xe0"
 _CHARACTERS = {"tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
 
 
-def read(file: InputFile, names: Names) -> Iterator[Work]:
+def read(file: InputFile, names: Names) -> Iterator[BibliographicRecord]:
     if file.head.startswith(_OLE):
         raise DocumentError("it is encrypted, or in Word's old format; save it as a plain DOCX")
     content = io.BytesIO(file.whole(MAX_UNPACKED_BYTES))
@@ -48,7 +48,7 @@ def read(file: InputFile, names: Names) -> Iterator[Work]:
     is_heading = paragraphs[0][0].startswith("heading")
     shown = blocks[0] if is_heading else split_title("\n\n".join(blocks[:2]))[0]
     title = styled or best_title(properties.title, shown, " ".join(blocks[:20]))
-    yield Work(
+    yield BibliographicRecord(
         title,
         [block for block in blocks if block != title],
         authors=authors_in(properties.author),

@@ -5,15 +5,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from phrasemill.core.errors import DocumentError
-from phrasemill.ingest.entry import Names, Work, doi_in, first, is_uri, split_list, year_in
+from phrasemill.ingest.entries import (
+    BibliographicRecord,
+    Names,
+    doi_in,
+    first,
+    is_uri,
+    split_list,
+    year_in,
+)
+from phrasemill.ingest.formats.xml_tree import Element, local_name, records_in, text_of
 from phrasemill.ingest.input_file import InputFile
-from phrasemill.ingest.xml_tree import Element, local_name, records_in, text_of
 
 _NAMESPACES = ("{http://purl.org/dc/elements/1.1/}", "{http://purl.org/dc/terms/}")
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 
 
-def read(file: InputFile, names: Names) -> Iterator[Work]:
+def read(file: InputFile, names: Names) -> Iterator[BibliographicRecord]:
     has_records = False
     for record in records_in(file, _is_outermost_record):
         has_records = True
@@ -36,7 +44,7 @@ def _is_term(element: Element) -> bool:
     return str(element.tag).startswith(_NAMESPACES)
 
 
-def work_of(record: Element) -> Work:
+def work_of(record: Element) -> BibliographicRecord:
     terms = defaultdict(list)
     for term in filter(_is_term, record):
         if value := text_of(term) or term.get(f"{_RDF}resource"):
@@ -46,7 +54,7 @@ def work_of(record: Element) -> Work:
     # A repository adds the dates on which it took the work in, which are later.
     years = filter(None, map(year_in, terms["issued"] or terms["date"] or terms["created"]))
     summaries = [*terms["abstract"], *terms["description"], *terms["tableOfContents"]]
-    return Work(
+    return BibliographicRecord(
         title,
         [*other_titles, *terms["alternative"], *dict.fromkeys(summaries)],
         authors=terms["creator"],

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from phrasemill.ingest.entry import Names, Work, doi_in, first
+from phrasemill.ingest.entries import BibliographicRecord, Names, doi_in, first
+from phrasemill.ingest.formats.xml_tree import Element, blocks_of, local_name, records_in, text_of
 from phrasemill.ingest.input_file import InputFile
-from phrasemill.ingest.xml_tree import Element, blocks_of, local_name, records_in, text_of
 
 _BREAKS = frozenset(["p", "title", "sec", "list-item", "term", "def", "caption", "disp-quote"])
 _NOT_PROSE = frozenset(
@@ -14,7 +14,7 @@ _NOT_PROSE = frozenset(
 )
 
 
-def read(file: InputFile, names: Names) -> Iterator[Work]:
+def read(file: InputFile, names: Names) -> Iterator[BibliographicRecord]:
     articles = records_in(file, lambda element: local_name(element) == "article")
     for article in articles:
         is_whole_file = article.getparent() is None
@@ -23,7 +23,7 @@ def read(file: InputFile, names: Names) -> Iterator[Work]:
         )
 
 
-def work_of(article: Element) -> Work:
+def work_of(article: Element) -> BibliographicRecord:
     def found(path: str) -> list[Element]:
         return list(article.iterfind("/".join(s and "{*}" + s for s in path.split("/"))))
 
@@ -41,7 +41,7 @@ def work_of(article: Element) -> Work:
         if "discipline" in group.get("subj-group-type", "").lower()
         for subject in group.iter("{*}subject")
     ]
-    return Work(
+    return BibliographicRecord(
         ": ".join(text for title in titles for text in blocks_of(title, (), ("xref", "fn"))),
         blocks,
         authors=[

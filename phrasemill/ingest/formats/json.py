@@ -8,27 +8,27 @@ from typing import Any, TextIO
 from phrasemill.core.errors import DocumentError
 from phrasemill.core.exact_json import JsonError, JsonObject
 from phrasemill.core.fields import encodable, values_at
-from phrasemill.ingest.entry import (
+from phrasemill.ingest.entries import (
     MAX_RECORD_CHARACTERS,
     TOO_LONG,
     UNDECODED,
+    AnyEntry,
     BadEntry,
+    BibliographicRecord,
     Entry,
-    Found,
     Names,
-    Work,
     doi_in,
     first,
     is_decoded,
     split_keywords,
 )
+from phrasemill.ingest.formats.json_values import DECODER, as_record, explained, reason_of
 from phrasemill.ingest.input_file import BLOCK_BYTES, InputFile
-from phrasemill.ingest.json_values import DECODER, as_record, explained, reason_of
 
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 
 
-def read(file: InputFile, names: Names) -> Iterator[Found]:
+def read(file: InputFile, names: Names) -> Iterator[AnyEntry]:
     values = _Values(file.text())
     is_array = file.opening.startswith("[")
     opening = list(islice(values, 1 if is_array else 2))
@@ -118,7 +118,7 @@ def _wrapped(value: object, names: Names) -> list[Any] | None:
     return arrays[0] if len(arrays) == 1 else None
 
 
-def _found(value: object, place: str | None, names: Names) -> Entry | Work:
+def _found(value: object, place: str | None, names: Names) -> Entry | BibliographicRecord:
     if isinstance(value, DocumentError):
         raise value
     source = as_record(value)
@@ -132,10 +132,10 @@ def _found(value: object, place: str | None, names: Names) -> Entry | Work:
     return Entry(source, place)
 
 
-def _csl_item(item: JsonObject, place: str | None) -> Work:
+def _csl_item(item: JsonObject, place: str | None) -> BibliographicRecord:
     people = [person for person in values_at(item, "author") if isinstance(person, dict)]
     is_article = str(item["type"]).startswith(("article", "paper"))
-    return Work(
+    return BibliographicRecord(
         first(_strings(item, "title")),
         _strings(item, "abstract"),
         authors=[", ".join(_strings(person, "family", "given", "literal")) for person in people],

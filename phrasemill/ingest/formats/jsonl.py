@@ -5,24 +5,26 @@ from functools import partial
 
 from phrasemill.core import exact_json
 from phrasemill.core.errors import DocumentError
-from phrasemill.ingest.entry import (
+from phrasemill.ingest.entries import (
     MAX_RECORD_CHARACTERS,
+    AnyEntry,
     BadEntry,
+    Chunk,
     Entry,
-    Found,
     Names,
+    Tagging,
+    found_in,
     require_decoded,
 )
+from phrasemill.ingest.formats.json_values import DECODER, as_record, explained
 from phrasemill.ingest.input_file import InputFile
-from phrasemill.ingest.json_values import DECODER, as_record, explained
-from phrasemill.ingest.pieces import Piece, Tagging, found_in
 
 
-def read(file: InputFile, names: Names) -> Iterator[Found]:
-    return found_in(pieces(file, names))
+def read(file: InputFile, names: Names) -> Iterator[AnyEntry]:
+    return found_in(chunks(file, names))
 
 
-def pieces(file: InputFile, names: Names) -> Iterator[Piece]:
+def chunks(file: InputFile, names: Names) -> Iterator[Chunk]:
     text = file.text(keep_line_ends=True)
     for number, line in enumerate(iter(lambda: text.readline(MAX_RECORD_CHARACTERS + 1), ""), 1):
         place = f"line {number}"
@@ -30,9 +32,9 @@ def pieces(file: InputFile, names: Names) -> Iterator[Piece]:
             raise DocumentError("this is indented JSON, not JSON Lines; use --input-format json")
         if len(line) > MAX_RECORD_CHARACTERS:
             limit = f"{MAX_RECORD_CHARACTERS:,} characters"
-            yield Piece(line, BadEntry(place, f"the line is longer than the limit of {limit}"))
+            yield Chunk(line, BadEntry(place, f"the line is longer than the limit of {limit}"))
             while line and not line.endswith(("\n", "\r")):
-                yield Piece(line := text.readline(2**20))
+                yield Chunk(line := text.readline(2**20))
         # Files that were joined end to end have byte-order marks in the middle.
         elif content := line.lstrip("\ufeff").strip():
             try:
@@ -40,11 +42,11 @@ def pieces(file: InputFile, names: Names) -> Iterator[Piece]:
                 with explained():
                     source = as_record(exact_json.loads(content))
                 has_ours = not source.keys().isdisjoint(names.fields.written)
-                yield Piece(line, Entry(source, place), partial(_tagged, line, has_ours))
+                yield Chunk(line, Entry(source, place), partial(_tagged, line, has_ours))
             except DocumentError as error:
-                yield Piece(line, BadEntry(place, str(error)))
+                yield Chunk(line, BadEntry(place, str(error)))
         else:
-            yield Piece(line)
+            yield Chunk(line)
 
 
 def _tagged(line: str, has_ours: bool, tagging: Tagging) -> str:

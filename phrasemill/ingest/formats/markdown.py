@@ -7,16 +7,16 @@ import yaml
 from markdown_it import MarkdownIt
 
 from phrasemill.core.errors import DocumentError
-from phrasemill.ingest.entry import Names, Work, first, split_keywords
+from phrasemill.ingest.entries import BibliographicRecord, Names, first, split_keywords
 from phrasemill.ingest.formats.html import content_of, parse
 from phrasemill.ingest.formats.text import split_title, whole_text
+from phrasemill.ingest.formats.xml_tree import text_of
 from phrasemill.ingest.input_file import InputFile
-from phrasemill.ingest.xml_tree import text_of
 
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(.{0,50000}?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 
 
-def read(file: InputFile, names: Names) -> Iterator[Work]:
+def read(file: InputFile, names: Names) -> Iterator[BibliographicRecord]:
     matter, text = _split_front_matter(whole_text(file))
     rendered = MarkdownIt().enable(["table", "strikethrough"]).render(text)
     page = parse(f"<body>{rendered}</body>".encode(), "utf-8")
@@ -27,7 +27,7 @@ def read(file: InputFile, names: Names) -> Iterator[Work]:
     headings = page.xpath("body/*[position() < 4][self::h1] | body/*[1][self::h2]")
     title = first([title, *map(text_of, headings), split_title("\n\n".join(blocks[:2]))[0]])
     keywords = [*matter.get("keywords", []), *matter.get("tags", []), *matter.get("subjects", [])]
-    yield Work(
+    yield BibliographicRecord(
         title,
         [*matter.get("abstract", []), *(block for block in blocks if block != title)],
         authors=[*matter.get("author", []), *matter.get("authors", [])],

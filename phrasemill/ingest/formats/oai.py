@@ -4,14 +4,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from phrasemill.core.errors import DocumentError
-from phrasemill.ingest import marc_fields
-from phrasemill.ingest.entry import BadEntry, Found, Header, Names, Work, datestamp_in
-from phrasemill.ingest.formats import dublin_core, jats, marcxml
+from phrasemill.ingest.entries import (
+    AnyEntry,
+    BadEntry,
+    BibliographicRecord,
+    Header,
+    Names,
+    datestamp_in,
+)
+from phrasemill.ingest.formats import dublin_core, jats
+from phrasemill.ingest.formats.marc import fields, xml
+from phrasemill.ingest.formats.xml_tree import Element, local_name, records_in, text_of
 from phrasemill.ingest.input_file import InputFile
-from phrasemill.ingest.xml_tree import Element, local_name, records_in, text_of
 
 
-def read(file: InputFile, names: Names) -> Iterator[Found]:
+def read(file: InputFile, names: Names) -> Iterator[AnyEntry]:
     for element in records_in(file, _is_record_or_error):
         place = f"line {element.sourceline}"
         if local_name(element) == "error":
@@ -22,7 +29,7 @@ def read(file: InputFile, names: Names) -> Iterator[Found]:
         place = f"record {identifier}" if identifier else place  # a response is often one line
         is_deleted = element.find("{*}header").get("status") == "deleted"
         try:
-            work = Work() if is_deleted else _work(element.find("{*}metadata"), file)
+            work = BibliographicRecord() if is_deleted else _work(element.find("{*}metadata"), file)
         except DocumentError as error:
             yield BadEntry(place, str(error))
             continue
@@ -41,14 +48,14 @@ def _is_record_or_error(element: Element) -> bool:
     return name == "record" and element.find("{*}header") is not None
 
 
-def _work(metadata: Element | None, file: InputFile) -> Work | None:
+def _work(metadata: Element | None, file: InputFile) -> BibliographicRecord | None:
     if metadata is None or not len(metadata):
         raise DocumentError("the record has no metadata")
     for element in metadata.iter():
         if local_name(element) == "article":
             return jats.work_of(element)
         if element.find("{*}datafield") is not None:
-            return marc_fields.work_of(marcxml.record_of(element), "", file)
+            return fields.work_of(xml.record_of(element), "", file)
         if dublin_core.is_record(element):
             return dublin_core.work_of(element)
     raise DocumentError(

@@ -5,10 +5,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from phrasemill.core.errors import DocumentError
-from phrasemill.ingest.entry import Names, Work, doi_in, split_keywords, tidy, year_in
+from phrasemill.ingest.entries import (
+    BibliographicRecord,
+    Names,
+    doi_in,
+    split_keywords,
+    tidy,
+    year_in,
+)
+from phrasemill.ingest.formats.pdfium import Page, read_pdf
+from phrasemill.ingest.formats.properties import authors_in, best_title
 from phrasemill.ingest.input_file import InputFile
-from phrasemill.ingest.pdf_process import Page, read_pdf
-from phrasemill.ingest.properties import authors_in, best_title
 
 MAX_BYTES = 1_000_000_000
 _PAGE_NUMBER = re.compile(
@@ -20,7 +27,7 @@ _OPENING_PAGES = 2
 _LONGEST_TITLE = 400
 
 
-def read(file: InputFile, names: Names) -> Iterator[Work]:
+def read(file: InputFile, names: Names) -> Iterator[BibliographicRecord]:
     if b"%PDF-" not in file.head[:1024]:
         raise DocumentError("it is not a PDF" if file.head else "the file is empty")
     content = file.whole(MAX_BYTES)
@@ -44,7 +51,7 @@ def read(file: InputFile, names: Names) -> Iterator[Work]:
     # Publishers put the citation in the subject. A file's own date may be that of a scan.
     citation = subject if doi_in(subject := pdf.properties["Subject"]) else ""
     made = str(year_in(pdf.properties["CreationDate"][:10]))
-    yield Work(
+    yield BibliographicRecord(
         title,
         [text],
         authors=authors_in(pdf.properties["Author"]),

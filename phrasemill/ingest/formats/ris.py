@@ -7,12 +7,12 @@ from rispy.parser import RisParser, WokParser  # type: ignore[import-untyped]
 
 from phrasemill.core.errors import DocumentError
 from phrasemill.core.settings import digest_of
-from phrasemill.ingest.entry import (
+from phrasemill.ingest.entries import (
     CUT_SHORT,
+    AnyEntry,
     BadEntry,
-    Found,
+    BibliographicRecord,
     Names,
-    Work,
     doi_in,
     first,
     require_decoded,
@@ -50,7 +50,7 @@ class _Tags(dict[str, list[str]]):
         return tidy(" ".join(self.lines(*tags)))
 
 
-def read(file: InputFile, names: Names) -> Iterator[Found]:
+def read(file: InputFile, names: Names) -> Iterator[AnyEntry]:
     line, has_records = 1, False
     for stretch in cut_after(file.text().read, _BEFORE_A_RECORD):
         outside = 0
@@ -74,7 +74,7 @@ def read(file: InputFile, names: Names) -> Iterator[Found]:
         raise DocumentError("it has no RIS or Web of Science records")
 
 
-def _work(text: str, place: str, *, is_ris: bool) -> Work:
+def _work(text: str, place: str, *, is_ris: bool) -> BibliographicRecord:
     require_decoded(text)
     if is_ris:
         # Web pages and word processors squeeze the spaces, and change the dash.
@@ -89,11 +89,11 @@ def _work(text: str, place: str, *, is_ris: bool) -> Work:
     return _from_web_of_science(_Tags(tags), place)
 
 
-def _from_ris(tags: _Tags, place: str) -> Work:
+def _from_ris(tags: _Tags, place: str) -> BibliographicRecord:
     # EndNote's ID is a record's number in one library, and an AN is one in some database.
     named = (name for name in (tags.text("ID"), tags.text("AN")) if not name.isdigit())
     in_a_serial = "".join(tags["TY"]).upper() in _IN_A_SERIAL
-    return Work(
+    return BibliographicRecord(
         tags.text("TI", "T1"),
         ["\n".join(tags.lines("AB", "N2"))],
         authors=tags.lines("AU", "A1"),
@@ -105,8 +105,8 @@ def _from_ris(tags: _Tags, place: str) -> Work:
     )
 
 
-def _from_web_of_science(tags: _Tags, place: str) -> Work:
-    return Work(
+def _from_web_of_science(tags: _Tags, place: str) -> BibliographicRecord:
+    return BibliographicRecord(
         tags.text("TI"),
         [tags.text("AB")],
         authors=tags.lines("AF", "AU", "CA"),

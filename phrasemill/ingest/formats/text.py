@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from phrasemill.core.document import MAX_DOCUMENT_CHARACTERS
 from phrasemill.core.errors import DocumentError
-from phrasemill.ingest.entry import Names, Work, require_decoded
+from phrasemill.ingest.entries import BibliographicRecord, Names, require_decoded
 from phrasemill.ingest.input_file import InputFile
 
 # A short first line that stands alone and does not end like a sentence.
 _TITLE = re.compile(r"(?:#+[ \t]+)?([^\n<]{0,199}[^\s.,;:<>])[^\S\n]*\n[^\S\n]*\n\s*")
 
 
-def read(file: InputFile, names: Names) -> Iterator[Work]:
+def read(file: InputFile, names: Names) -> Iterator[BibliographicRecord]:
     title, text = split_title(whole_text(file))
-    yield Work(title, [text])
+    yield BibliographicRecord(title, [text])
 
 
 def whole_text(file: InputFile, limit: int | None = None) -> str:

@@ -1,18 +1,47 @@
-"""Fitted topics and document frequencies, and what they say of one document's terms."""
+"""Fitted topics and document frequencies, and what they say of a document's terms."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy.special import digamma
 
-from phrasemill.keyphrase.archive import Archive, Contents
-from phrasemill.keyphrase.arrays import Array, Floats, Hashes, Ints
-from phrasemill.keyphrase.lda.terms import Bag
+from phrasemill.core.arrays import Array, Floats, Hashes, Ints
+from phrasemill.core.model_file import Contents, ModelFile
+from phrasemill.keyphrase.shortlist import Shortlist
+
+Bag = tuple[Hashes, Floats]
+"""Distinct terms, and the weight of each."""
+
+_PHRASE_WEIGHT = 2
+_MOST_WEIGHT = 100
 
 ALPHA = 0.1
 ETA = 0.01
 _ROUNDS = 20
+
+
+def terms_of(shortlist: Shortlist) -> Hashes:
+    """[candidate, term]: the phrase if it has several words, then each word; 0 for none."""
+    tokens = shortlist.candidates.tokens
+    words = tokens.lexicon.columns["hash"][tokens.word[shortlist.places]]
+    return np.column_stack([shortlist.hash * (shortlist.size > 1), words * shortlist.is_word])
+
+
+def bags_of(shortlist: Shortlist, terms: Hashes) -> Iterator[tuple[slice, Bag]]:
+    """Each document's rows and bag. Weights follow promise, so a title outweighs a proof."""
+    documents = np.arange(shortlist.candidates.tokens.document_count + 1)
+    by_slot = np.array([_PHRASE_WEIGHT] + [1] * (terms.shape[1] - 1))
+    for start, end in pairwise(np.searchsorted(shortlist.document, documents).tolist()):
+        if start < end:
+            rows = slice(start, end)
+            promise = np.exp(shortlist.promise[rows])
+            weights = np.outer(promise / promise.sum() * min(end - start, _MOST_WEIGHT), by_slot)
+            present = terms[rows] != 0
+            distinct, group = np.unique(terms[rows][present], return_inverse=True)
+            yield rows, (distinct, np.bincount(group, weights[present]).astype(np.float64))
 
 
 @dataclass(frozen=True)
@@ -67,16 +96,16 @@ class TopicModel:
         }
 
     @classmethod
-    def from_archive(cls, archive: Archive) -> "TopicModel":
-        with archive.checking():
-            (terms,) = archive.arrays["terms"].shape
-            rows, topics = archive.arrays["topic_counts"].shape
+    def from_model_file(cls, model_file: ModelFile) -> "TopicModel":
+        with model_file.checking():
+            (terms,) = model_file.arrays["terms"].shape
+            rows, topics = model_file.arrays["topic_counts"].shape
             return cls(
-                archive.array("terms", terms),
-                archive.array("document_frequency", terms),
-                archive.array("topic_counts", rows, topics).reshape(-1, terms, topics),
-                int(archive.header["documents"]),
-                tuple(archive.header["languages"]),
+                model_file.array("terms", terms),
+                model_file.array("document_frequency", terms),
+                model_file.array("topic_counts", rows, topics).reshape(-1, terms, topics),
+                int(model_file.header["documents"]),
+                tuple(model_file.header["languages"]),
             )
 
 

@@ -1,11 +1,56 @@
 """A trained SVM: an RBF kernel on a fixed set of landmarks, plus a linear term."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from phrasemill.keyphrase.archive import Archive, Contents
-from phrasemill.keyphrase.arrays import Array, Floats, sigmoid
-from phrasemill.keyphrase.svm.kernel import Kernel
-from phrasemill.keyphrase.svm.memory import Memory
+import numpy as np
+
+from phrasemill.core.arrays import Array, Floats, sigmoid
+from phrasemill.core.errors import ModelError
+from phrasemill.core.model_file import Contents, ModelFile
+from phrasemill.keyphrase.features import Features
+from phrasemill.keyphrase.svm.keyphraseness import KeyphrasenessCounts
+
+_ROWS_AT_ONCE = 512  # keeps the kernel matrix in the processor's cache
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """Standardises named features, and measures their likeness to each landmark."""
+
+    names: Sequence[str]
+    centre: Floats
+    scale: Floats
+    landmarks: Floats
+    gamma: float
+
+    def points(self, features: Features) -> Floats:
+        if unknown := set(self.names) - features.keys():
+            raise ModelError(f"The model needs a newer phrasemill, with {min(unknown)!r}.")
+        points: Floats = np.array([features[name] for name in self.names], np.float64).T
+        return (points - self.centre) * self.scale
+
+    def rbf_kernel(self, points: Floats) -> Floats:
+        exponent = points @ (2 * self.gamma * self.landmarks.T)
+        exponent -= self.gamma * (self.landmarks**2).sum(axis=1)
+        exponent -= self.gamma * (points**2).sum(axis=1, keepdims=True)
+        np.exp(exponent, out=exponent)
+        return exponent
+
+    def weighted_sum(self, points: Floats, weights: Floats) -> Floats:
+        parts = np.split(points, range(_ROWS_AT_ONCE, len(points), _ROWS_AT_ONCE))
+        return np.concatenate([self.rbf_kernel(part) @ weights for part in parts])
+
+    def contents(self) -> Contents:
+        arrays = {"centre": self.centre, "scale": self.scale, "landmarks": self.landmarks}
+        return {"features": list(self.names), "gamma": self.gamma}, arrays
+
+    @classmethod
+    def from_model_file(cls, model_file: ModelFile) -> "Kernel":
+        names = [str(name) for name in model_file.header["features"]]
+        centre, scale = (model_file.array(name, len(names)) for name in ("centre", "scale"))
+        landmarks = model_file.array("landmarks", len(model_file.arrays["landmarks"]), len(names))
+        return cls(names, centre, scale, landmarks, float(model_file.header["gamma"]))
 
 
 @dataclass(frozen=True)
@@ -15,11 +60,11 @@ class SvmModel:
     feature_weights: Floats
     calibration: Floats
     """The slope, bias and short-text bias that turn a decision value into a probability."""
-    memory: Memory
+    memory: KeyphrasenessCounts
 
     def decide(self, points: Floats) -> Floats:
         linear = points @ self.feature_weights
-        return linear + self.kernel.weighted_likeness(points, self.landmark_weights)
+        return linear + self.kernel.weighted_sum(points, self.landmark_weights)
 
     def probability(self, points: Floats, shortness: Array) -> Floats:
         slope, bias, short_bias = self.calibration
@@ -37,13 +82,16 @@ class SvmModel:
         }
 
     @classmethod
-    def from_archive(cls, archive: Archive) -> "SvmModel":
-        with archive.checking():
-            kernel, keys = Kernel.from_archive(archive), len(archive.arrays["memory_keys"])
+    def from_model_file(cls, model_file: ModelFile) -> "SvmModel":
+        with model_file.checking():
+            kernel, keys = Kernel.from_model_file(model_file), len(model_file.arrays["memory_keys"])
             return cls(
                 kernel,
-                archive.array("landmark_weights", len(kernel.landmarks)),
-                archive.array("feature_weights", len(kernel.names)),
-                archive.array("calibration", 3),
-                Memory(archive.array("memory_keys", keys), archive.array("memory_counts", keys, 2)),
+                model_file.array("landmark_weights", len(kernel.landmarks)),
+                model_file.array("feature_weights", len(kernel.names)),
+                model_file.array("calibration", 3),
+                KeyphrasenessCounts(
+                    model_file.array("memory_keys", keys),
+                    model_file.array("memory_counts", keys, 2),
+                ),
             )

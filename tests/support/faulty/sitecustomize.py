@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-if "phrasemill.core.child" in sys.orig_argv:
+if "phrasemill.core.pool" in sys.orig_argv:
     from phrasemill.keyphrase.extractor import Extractor
 
     analyse = Extractor.analyse

@@ -1,0 +1,1 @@
+"""MARC 21, in binary and in XML."""

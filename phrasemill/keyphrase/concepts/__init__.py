@@ -1,0 +1,1 @@
+"""`--vocabulary`: ranks a thesaurus's concepts in place of free phrases."""

@@ -1,1 +1,0 @@
-"""What phrasemill knows of each language."""

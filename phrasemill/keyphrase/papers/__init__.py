@@ -1,0 +1,1 @@
+"""`--preset paper`: each method as its paper describes it."""

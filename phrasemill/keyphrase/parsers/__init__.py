@@ -1,1 +1,0 @@
-"""Parsers turn laid-out documents into tokens with word classes."""

@@ -1,1 +1,0 @@
-"""Tags that are the concepts of a thesaurus."""

@@ -1,0 +1,1 @@
+"""What each command does to an index or a file, as library calls."""

@@ -1,0 +1,1 @@
+"""The languages that phrasemill reads, and telling them apart."""

@@ -1,0 +1,1 @@
+"""Syntactic parsers from other libraries, behind one interface."""

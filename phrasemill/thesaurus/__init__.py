@@ -1,0 +1,1 @@
+"""Reads thesauri, and finds their labels in text."""
