@@ -24,11 +24,13 @@ Reasons = dict[str, float]
 
 @dataclass(frozen=True)
 class Setup:
+    """The method, preset, parser and vocabulary that the options resolve to."""
+
     method: str
     preset: str
     parser_spec: str
     parser: SyntacticParser | None
-    """None for the builtin one."""
+    """None for the builtin parser."""
     inflation: float
     vocabulary: Vocabulary | None = None
     label_language: str | None = None
@@ -38,7 +40,7 @@ class Setup:
         return self.parser.name if self.parser else BUILTIN
 
     def model_header(self) -> dict[str, str]:
-        """What a model must know of how it was made."""
+        """The header fields that record how a model was made."""
         return {
             "method": self.method,
             "preset": self.preset,
@@ -55,10 +57,12 @@ class Concept:
 
 @dataclass(slots=True)
 class Proposal:
+    """A scored phrase or concept, before the user's rules and cut-offs apply."""
+
     phrase: str
     score: float
     reasons: Callable[[], Reasons]
-    """Called only for an explanation."""
+    """Computes what contributed to the score. Called only for an explanation."""
     stems: str = ""
     """A character for each word, so that `in` finds one phrase inside another. May be empty."""
     count: float = 0
@@ -66,12 +70,14 @@ class Proposal:
 
 
 class Method(Protocol):
+    """A way to rank the keyphrases or concepts of documents in one language."""
+
     def rank(self, language: Language, layouts: Sequence[Layout]) -> Sequence[Iterable[Proposal]]:
         """Each document's proposals, best first. The caller takes only as many as it needs."""
 
 
 def ranked(scores: Mapping[str, float], reasons: Callable[[str], Reasons]) -> Iterable[Proposal]:
-    """Proposals from phrases that are in order of appearance, which breaks ties."""
+    """Yields proposals, best first. Ties keep the order of `scores`: that of appearance."""
     rounded = {phrase: round(score, SCORE_DECIMALS) for phrase, score in scores.items()}
     for phrase in sorted(rounded, key=lambda phrase: -rounded[phrase]):
         yield Proposal(phrase, rounded[phrase], partial(reasons, phrase))
@@ -79,7 +85,7 @@ def ranked(scores: Mapping[str, float], reasons: Callable[[str], Reasons]) -> It
 
 @dataclass(frozen=True)
 class Corpus:
-    """Two views of one stream. A method takes the one that it learns from."""
+    """One stream of training documents, with and without labels. A trainer reads one view."""
 
     documents: Iterable[Document]
     labelled: Iterable[LabelledDocument]
@@ -109,6 +115,8 @@ class TrainingJob:
 
 @dataclass(frozen=True)
 class Trained:
+    """A trainer's result: the model file's contents, and figures and a summary for the user."""
+
     contents: Contents
     figures: Mapping[str, float]
     summary: str

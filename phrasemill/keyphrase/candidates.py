@@ -24,7 +24,7 @@ MAX_TOKENS = 5
 
 @dataclass(frozen=True)
 class Mentions:
-    """Places in the text, in reading order."""
+    """The occurrences of candidates in a batch, in reading order."""
 
     candidate: Ints
     start: Ints
@@ -43,7 +43,7 @@ class Mentions:
         return self.is_noun_phrase & self.whole_left & self.whole_right
 
     def of(self, chosen: Ints, total: int) -> "Mentions":
-        """Only the mentions of `chosen` candidates, which are numbered afresh in that order."""
+        """Keeps the mentions of the `chosen` candidates, and renumbers those in that order."""
         numbers = np.full(total, -1)
         numbers[chosen] = np.arange(len(chosen))
         candidate = numbers[self.candidate]
@@ -60,7 +60,7 @@ class Mentions:
 
 @dataclass(frozen=True)
 class Candidates:
-    """A candidate is one phrase in one document. They are numbered in order of first mention."""
+    """A batch's candidates, in order of first mention. Each is one phrase in one document."""
 
     tokens: Tokens
     mentions: Mentions
@@ -151,7 +151,7 @@ def find_candidates(tokens: Tokens) -> Candidates:
 
 
 def _term_numbers(tokens: Tokens, is_noun: Flags) -> Flags:
-    """The numbers of "Apollo 11" and "type 2 diabetes", but not of "Table 3" or "took 2 days"."""
+    """Marks numbers in terms: "Apollo 11", "type 2 diabetes", not "Table 3" or "took 2 days"."""
     marks = np.zeros(len(is_noun), bool)
     place = np.flatnonzero((tokens.kind == Kind.NUMBER) & (tokens.zone != Zone.REFERENCES))
     before, number, after = (tokens.word[place + offset] for offset in (-1, 0, 1))
@@ -165,7 +165,7 @@ def _term_numbers(tokens: Tokens, is_noun: Flags) -> Flags:
 
 
 def _cited_names(tokens: Tokens) -> Flags:
-    """The names of "Smith et al.", "Smith (2003)" and "(Smith and Jones, 2003)"."""
+    """Marks cited authors: "Smith et al.", "Smith (2003)" and "(Smith and Jones, 2003)"."""
     is_name = tokens.column("case") == Case.CAPITALISED
     is_year = (tokens.kind == Kind.NUMBER) & (tokens.column("length") == 4)
 

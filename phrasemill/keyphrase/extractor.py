@@ -59,14 +59,14 @@ class Extractor:
         self._loaded = _Loaded(options)
         self._options = self._loaded.options
         self.signature = self._loaded.signature
-        """All that decides the result."""
+        """The settings, versions and file digests that determine the results."""
 
     def __getstate__(self) -> dict[str, object]:
         return {"_options": self._options, "signature": self.signature}
 
     @cached_property
     def _loaded(self) -> "_Loaded":
-        """For a copy from a pickle. An error while unpickling would hang a `Pool`, so it waits."""
+        """Loads an unpickled copy on first use. An error while unpickling would hang a `Pool`."""
         return _loaded_as(self._options, tuple(self.signature.items()))
 
     @property
@@ -86,7 +86,7 @@ class Extractor:
     def extract_many(
         self, texts: Iterable[str | Document], top: int | None = None
     ) -> Iterator[list[Keyphrase]]:
-        """Each text's keyphrases, in order. Reads one batch ahead, and beats a loop by far."""
+        """Yields each text's keyphrases, in order. Reads a batch ahead; far faster than a loop."""
         if isinstance(texts, str):
             raise TypeError("extract_many takes many texts; extract takes one")
         documents = (
@@ -119,7 +119,7 @@ class _Loaded:
         paths = {name: getattr(options, name) for name in ("model", "rules", "vocabulary")}
         absolute = {name: path and path.expanduser().absolute() for name, path in paths.items()}
         self.options = replace(options, parser=options.parser and setup.parser_spec, **absolute)
-        """The same, in a form that works from any folder."""
+        """The options with absolute paths, so that they work from any folder."""
         model_name = model_file and OWN_MODEL * bool(options.model) + model_file.digest[:16]
         self.signature = {
             "method": setup.method,

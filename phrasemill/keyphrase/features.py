@@ -1,4 +1,4 @@
-"""What a document itself says about each candidate: frequency, place, word classes, spelling.
+"""Computes candidates' features from the document alone: frequency, place, word class, spelling.
 
 A model names the features that it uses, so a feature may be added here but never redefined.
 """
@@ -15,7 +15,7 @@ Features = dict[str, Array]
 
 
 def feature_groups(shortlist: Shortlist) -> dict[str, Features]:
-    """Under the names that an explanation shows."""
+    """The features, grouped under the names that an explanation shows."""
     frequency, boundaries = _frequency(shortlist), _boundaries(shortlist)
     spelling, words = _spelling(shortlist), _words(shortlist)
     return {
@@ -36,7 +36,7 @@ def text_features(shortlist: Shortlist) -> Features:
 def _short_text_rule(features: Features, shortlist: Shortlist) -> Features:
     """An untrained score that favours whole noun phrases made of the text's weightiest words.
 
-    It travels between subjects better than what papers teach, and fades out by 3,000 words.
+    It generalises across subjects better than training on papers, and fades out by 3,000 words.
     """
     shortness = (4 - features["text_length"] / 2).clip(0, 1)
     # English piles nouns up. Elsewhere a term is more often one word, or one solid compound.

@@ -18,7 +18,7 @@ _WORD = re.compile(r"\w+[+#]*")
 
 @dataclass(frozen=True)
 class ScoreAt:
-    """Percentages, for the best `k` phrases of each document."""
+    """Precision, recall and F1 in percent, for the best `k` phrases of each document."""
 
     k: int
     precision: float
@@ -40,6 +40,8 @@ class ConceptScores(Scores):
 
 
 class Tally:
+    """Accumulates hits at each cut-off over documents, and computes `Scores` from them."""
+
     def __init__(self, cutoffs: Sequence[int]) -> None:
         self.documents = 0
         self._hits = dict.fromkeys(cutoffs, 0)

@@ -19,16 +19,18 @@ from phrasemill.text.parsers.base import (
 from phrasemill.thesaurus.vocabulary import Vocabulary
 
 CONCEPTS = "vocabulary"
-"""The method that --vocabulary brings, in place of any that finds free phrases."""
+"""The name of the method that --vocabulary selects, in place of one that finds free phrases."""
 _SYNTAX = BUILTIN_GIVES | {Annotation.DEPENDENCIES}
 
 
 @dataclass(frozen=True)
 class MethodSpec:
+    """A method's modules, the annotations that it needs, and its default parser and model."""
+
     module: str
-    """Has `load(setup, model_file) -> Method`."""
+    """The module that has `load(setup, model_file) -> Method`."""
     trainer: str | None
-    """Has `train(job) -> Trained`."""
+    """The module that has `train(job) -> Trained`."""
     needs: frozenset[Annotation] = BUILTIN_GIVES
     default_parser: str = BUILTIN
     shipped_model: str | None = None
@@ -46,7 +48,10 @@ METHOD_SPECS = {
 
 
 def resolve(options: ExtractionOptions) -> tuple[Setup, ModelFile | None]:
-    """A model implies its own method, preset and parser. Asking for others is an error."""
+    """Settles the method, preset and parser, and reads the model file, if there is one.
+
+    A model implies its own method, preset and parser. Asking for others is an error.
+    """
     for name, choices in (("method", METHODS), ("preset", PRESETS)):
         if (value := getattr(options, name)) and value not in choices:
             raise OptionError(f"There is no {name} {value!r}; there is {' and '.join(choices)}.")
@@ -89,7 +94,7 @@ def resolve(options: ExtractionOptions) -> tuple[Setup, ModelFile | None]:
 
 
 def without_vocabulary(options: ExtractionOptions) -> ExtractionOptions:
-    """The same choices for free phrases, to which a model of concepts does not apply."""
+    """The options for extracting free phrases: without the vocabulary or a concept model."""
     model = options.model
     if model and read_model_file(model.expanduser()).header.get("method") == CONCEPTS:
         model = None
@@ -139,6 +144,6 @@ def _require_same(model_file: ModelFile, name: str, wanted: str) -> None:
 
 
 def _findable(spec: str) -> str:
-    """With an absolute path, so that a model finds its parser from any folder."""
+    """Makes a parser spec's path absolute, so that a model finds its parser from any folder."""
     kind, _, place = spec.partition(":")
     return f"{kind}:{Path(place).resolve()}" if place and Path(place).exists() else spec

@@ -33,7 +33,7 @@ class Rule:
 
 
 class LanguageRules:
-    """The rules, matched by the keys of one language."""
+    """The rules compiled for one language, so that they match phrases by key."""
 
     def __init__(self, rules: tuple[Rule, ...], language: Language) -> None:
         self._keys = key_maker(language)
@@ -83,7 +83,10 @@ class Rules:
 
     @property
     def digest(self) -> str:
-        """Comments, spacing and order change no result, so they make no document pending."""
+        """A hash of the rules. It ignores comments, spacing and order, which change no result.
+
+        So editing those makes no document pending.
+        """
         meaning = sorted({(rule.action, rule.phrase, rule.label) for rule in self.rules})
         return digest_of(meaning) if meaning else "none"
 
@@ -135,7 +138,10 @@ def _refuse_contradictions(rules: tuple[Rule, ...]) -> None:
 
 
 def blocked_uris(vocabulary: Vocabulary, rules: Rules) -> frozenset[str]:
-    """A line that names no concept is an error, or a new label could undo a block unnoticed."""
+    """The URIs of the concepts that the rules block.
+
+    A line that names no concept is an error, or a changed label could undo a block unnoticed.
+    """
     thesaurus, identity = vocabulary.thesaurus, key_maker(load_language(LANGUAGES[0])).identity
     # Making a key for each label of a large thesaurus would take long.
     openings = {rule.phrase[:_OPENING].lower() for rule in rules.rules}

@@ -23,7 +23,7 @@ _MENTIONS_SHOWN = 5
 
 @dataclass(frozen=True)
 class Selector:
-    """The user's choices about which proposals become keyphrases."""
+    """Chooses keyphrases from a method's proposals, by the user's rules and cut-offs."""
 
     rules: Rules
     blocked_uris: frozenset[str]

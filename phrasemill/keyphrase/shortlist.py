@@ -38,6 +38,7 @@ class Shortlist:
     candidates: Candidates
     chosen: Ints
     promise: Floats
+    """A cheap heuristic score, from frequency, zone, length and first position."""
 
     def __len__(self) -> int:
         return len(self.chosen)
@@ -68,12 +69,12 @@ class Shortlist:
 
     @cached_property
     def places(self) -> Ints:
-        """[candidate, slot]: the tokens of its first mention, with the last repeated to fill up."""
+        """[candidate, slot]: the tokens of its first mention, padded by repeating the last."""
         return self.first[:, None] + np.minimum(np.arange(MAX_TOKENS), self.size[:, None] - 1)
 
     @cached_property
     def is_word(self) -> Array:
-        """[candidate, slot]: the slots that hold a word, not a linker, number or filling."""
+        """[candidate, slot]: the slots that hold a word, not a linker, number or padding."""
         is_word: Array = self.candidates.tokens.kind[self.places] >= Kind.LETTER
         return is_word & (np.arange(MAX_TOKENS) < self.size[:, None])
 
@@ -83,13 +84,13 @@ class Shortlist:
 
 
 class Shortlister:
-    """Keeps a token reader for each language that it has met."""
+    """Finds and shortlists a batch's candidates. Keeps an `Annotator` for each language."""
 
     def __init__(self, parser: SyntacticParser | None) -> None:
-        self._reader_for = cache(partial(Annotator, parser=parser))
+        self._annotator_for = cache(partial(Annotator, parser=parser))
 
     def shortlist(self, language: Language, layouts: Sequence[Layout]) -> Shortlist:
-        return _most_promising(find_candidates(self._reader_for(language).read(layouts)))
+        return _most_promising(find_candidates(self._annotator_for(language).read(layouts)))
 
 
 def _most_promising(candidates: Candidates) -> Shortlist:

@@ -1,4 +1,4 @@
-"""Training, whatever the method."""
+"""Runs a method's trainer and writes the model, with checks before an old one is replaced."""
 
 import math
 from collections.abc import Mapping
@@ -57,7 +57,10 @@ def train(
 
 
 def _require_no_loss(old: ModelFile, documents: int, unreadable: int) -> None:
-    """An export that broke off must not cost a good model."""
+    """Refuses to replace a model with one trained on too few documents.
+
+    An export that broke off must not cost a good model.
+    """
     before = old.header.get("documents", math.inf if unreadable else 0)
     if documents < before and unreadable:
         raise _kept(old, f"{unreadable:,} of the records for the new one could not be read")
@@ -68,7 +71,10 @@ def _require_no_loss(old: ModelFile, documents: int, unreadable: int) -> None:
 def _require_same_subject(
     old: ModelFile, new: Mapping[str, Array], start: Mapping[str, Array]
 ) -> None:
-    """Every kind of model keeps the hashes of the phrases, words or concepts that it met."""
+    """Refuses to replace a model if the new one lacks most of the terms that it learnt.
+
+    Every kind of model keeps the hashes of its phrases, words or concepts, so those are compared.
+    """
     for name, hashes in new.items():
         if hashes.dtype == np.uint64 and name in old.arrays:
             learnt = np.setdiff1d(old.arrays[name], start.get(name, hashes[:0]))

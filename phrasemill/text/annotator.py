@@ -18,7 +18,7 @@ from phrasemill.text.word_classes import (
 )
 from phrasemill.text.zones import Layout
 
-# A worker lives for months and meets ever new words, so it forgets them all now and then.
+# The lexicon is reset at this size, since a worker lives for months and keeps meeting new words.
 _MAX_SPELLINGS = 200_000
 # Two line feeds around each block keep a tagger's window inside it.
 _GAP = BLOCK_END * 2
@@ -33,7 +33,11 @@ _UNIVERSAL_CLASSES = {
 
 
 class Annotator:
-    """Tokens are always our own, so that a phrase has one spelling and key under any parser."""
+    """Tokenises and POS-tags documents in one language.
+
+    A parser gives only the tags. Tokens are always our own, so that a phrase has one spelling and
+    key under any parser.
+    """
 
     def __init__(self, language: Language, parser: SyntacticParser | None) -> None:
         self._language = language

@@ -1,4 +1,4 @@
-"""Removes what publishers and databases add to every abstract, or it would top the facets."""
+"""Removes what publishers and databases add to every abstract, which would top the facets."""
 
 import re
 
@@ -70,7 +70,7 @@ def without_medium(title: str) -> str:
 
 
 def without_boilerplate(text: str) -> str:
-    """Takes a cleaned passage."""
+    """Removes publishers' notices from a cleaned passage, and section labels from a short one."""
     if len(text) <= 2 * _MARGIN:
         return _without_labels(_without_notices(text))
     head, middle, tail = text[:_MARGIN], text[_MARGIN:-_MARGIN], text[-_MARGIN:]
@@ -82,6 +82,6 @@ def _without_notices(text: str) -> str:
 
 
 def _without_labels(text: str) -> str:
-    """One alone may be a name, such as `BackgroundWorker`."""
+    """Removes section labels (`Methods:`). A lone match may be a name: `BackgroundWorker`."""
     unlabelled, count = _LABEL.subn(" ", f"\n{text}")
     return unlabelled[1:] if count > 1 or (count and text.startswith("Abstract")) else text

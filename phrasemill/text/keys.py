@@ -31,7 +31,7 @@ class KeyMaker:
         return self._labels.get(key, key)
 
     def identity(self, phrase: str) -> str:
-        """The key, forgiving of how a person types an acronym that we do not know."""
+        """The key to compare phrases by: lower-cased, so an unknown acronym matches in any case."""
         key = self.key(phrase)
         return key if key in self._language.acronyms else key.lower()
 
@@ -112,7 +112,7 @@ class PhraseFinder:
         self._language = language
         self._keys = key_maker(language)
         self._phrases: dict[str, str] = {}
-        # Keys are dear, so one is made only where a phrase's first word stands.
+        # Keys are slow to make, so one is made only where a phrase's first word stands.
         self._most_tokens: dict[str, int] = {}
         for phrase in phrases:
             self._phrases[self._keys.identity(phrase)] = phrase

@@ -1,6 +1,6 @@
-"""Takes the LaTeX that authors leave in abstracts out of plain text.
+"""Removes the LaTeX that authors leave in plain-text abstracts.
 
-A converter would read the whole as LaTeX, in which `%` starts a comment. So it gets only symbols.
+pylatexenc gets only single symbols. Given the whole text, it would take `%` for a comment.
 """
 
 import logging
@@ -38,7 +38,7 @@ def strip_latex(text: str) -> str:
 
 
 def _formula(match: re.Match[str]) -> str:
-    """A lone symbol may be part of a term: `$k$-means`, `CO$_2$`."""
+    """Replaces a formula with a gap, but keeps a lone symbol, as in `$k$-means` or `CO$_2$`."""
     if not _IS_MATH.search(math := match[1]) or _IS_PROSE.search(math):
         return match[0]
     return (_SYMBOL.fullmatch(math) and _as_text(math.lstrip("_"))) or FORMULA_GAP

@@ -38,6 +38,8 @@ _COLUMNS = {
 
 
 class Kind(IntEnum):
+    """A token's lexical category, from its spelling alone. Code compares these by order."""
+
     PUNCTUATION = 0
     SENTENCE_END = 1
     OPENING_BRACKET = 2
@@ -51,6 +53,8 @@ class Kind(IntEnum):
 
 
 class Case(IntEnum):
+    """A token's capitalisation. SHOUTED is an ordinary word in capitals."""
+
     LOWER = 0
     CAPITALISED = 1
     ACRONYM = 2
@@ -91,7 +95,9 @@ class _Numbering(dict[str, int]):
 
 
 class Lexicon:
-    """Row numbers depend on what was seen before, so no result may depend on their order.
+    """A table with a row of facts for each spelling seen so far.
+
+    Row numbers depend on what was seen before, so no result may depend on their order.
 
     A phrase's hash is a polynomial over the stems of its parts: multiply by a word's
     `hash_shift`, then add its `hash`. So `real-time` and `real time` hash alike.

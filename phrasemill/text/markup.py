@@ -74,6 +74,9 @@ def is_hiding(declarations: str) -> bool:
 
 
 def is_hidden(attributes: Mapping[str, str]) -> bool:
-    """`hidden="until-found"` marks a folded section, which readers search and open."""
+    """Whether an element's attributes hide it.
+
+    `hidden="until-found"` does not: it marks a folded section, which readers search and open.
+    """
     is_marked = attributes.get("hidden", "until-found").lower() != "until-found"
     return is_marked or is_hiding(attributes.get("style", ""))

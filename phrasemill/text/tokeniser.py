@@ -22,7 +22,10 @@ _TOKEN = r"""
 
 
 def make_tokeniser(small_words: Iterable[str]) -> re.Pattern[str]:
-    """An elided word (`l'`) or a possessive (`'s`) among `small_words` is a token of its own."""
+    """Compiles a language's token pattern.
+
+    An elided word (`l'`) or a possessive (`'s`) among `small_words` is a token of its own.
+    """
     words = sorted(small_words)
     elided = "|".join(re.escape(word) for word in words if word.endswith("'"))
     pattern = _TOKEN.replace("ELISION", f"| (?i:{elided})(?=\\w)" if elided else "")

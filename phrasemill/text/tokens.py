@@ -50,7 +50,10 @@ def class_of_penn_tag(tag: str) -> WordClass:
 
 @dataclass(frozen=True)
 class Tokens:
-    """Each block stands between line-feed tokens, so no window reaches another document."""
+    """A batch's tokens, as parallel arrays.
+
+    Each block stands between line-feed tokens, so no window reaches another document.
+    """
 
     lexicon: Lexicon
     word: Ints
@@ -85,7 +88,10 @@ class Tokens:
 
 
 def term_numerals(tokens: Tokens, is_noun: Flags) -> Flags:
-    """Not that of "Table II", which follows filler."""
+    """Marks Roman numerals that belong to a term: "World War II", but not "Table II".
+
+    "Table" is a filler word, and a numeral after one does not count.
+    """
     lexicon, marks = tokens.lexicon, np.zeros(len(is_noun), bool)
     place = np.flatnonzero(lexicon.among(tokens.word, _NUMERALS) & (tokens.zone != Zone.REFERENCES))
     before, facts = tokens.word[place - 1], lexicon.columns
@@ -96,7 +102,7 @@ def term_numerals(tokens: Tokens, is_noun: Flags) -> Flags:
 
 
 def for_a_tagger(lexicon: Lexicon, words: Ints) -> Ints:
-    """With "II" for the numeral "I", after which a tagger would expect a verb."""
+    """Replaces the numeral "I" with "II", since after "I" a tagger would expect a verb."""
     place = np.flatnonzero(lexicon.among(words, ["I"]))
     words = words.copy()
     words[place[_is_graded(lexicon, words[place - 1])]] = lexicon.rows_of(["II"])

@@ -91,7 +91,7 @@ def load_weights(code: str) -> TaggerWeights:
 
 
 def roles_of(spellings: Sequence[str], feature_rows: Ints, guess: Array, own_roles: Array) -> Array:
-    """Sorts words by their likeliest class, a close runner-up, and whether they end in s."""
+    """Groups words into roles by likeliest class, a close runner-up, and whether they end in s."""
     scores = guess[feature_rows].sum(axis=1)
     second, best = np.argsort(scores, axis=1, kind="stable")[:, -2:].T
     rows = np.arange(len(scores))
@@ -105,7 +105,10 @@ def roles_of(spellings: Sequence[str], feature_rows: Ints, guess: Array, own_rol
 
 
 def clause_states(kinds: Array, is_verb: Array) -> Ints:
-    """Whether the sentence has a sure verb before a token, and after it. If not, this may be it."""
+    """Encodes whether a token has a sure verb before it and after it, and follows a word.
+
+    In a sentence with no sure verb, the token is more likely to be the verb.
+    """
     place = np.arange(len(kinds))
     is_end = kinds == Kind.SENTENCE_END
 
@@ -208,7 +211,10 @@ class RuleTagger:
 
 
 def join_following_adjectives(classes: Array, kind: Array) -> Array:
-    """In "réseau neuronal" the adjective ends the noun phrase, as only a noun does in English."""
+    """Retags adjectives that follow a noun as nouns, and participles as verbs.
+
+    In "réseau neuronal" the adjective ends the noun phrase, as only a noun does in English.
+    """
     classes = classes.copy()
     is_word = kind >= Kind.LETTER
     for _ in range(2):

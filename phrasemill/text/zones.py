@@ -26,6 +26,8 @@ _SHORTEST_WRAPPED_LINE = 24
 
 
 class Zone(IntEnum):
+    """The part of a paper that a block belongs to."""
+
     TITLE = 0
     BODY = 1
     HEADING = 2
@@ -42,7 +44,7 @@ class Layout:
 
 
 def lay_out(title: str, passages: Sequence[str], is_word: Callable[[str], bool]) -> Layout:
-    """Takes cleaned text."""
+    """Splits a cleaned title and passages into blocks, and gives each block its zone."""
     title, *passages = (
         mend_ligatures(mend_hyphens(text, is_word), is_word) for text in (title, *passages)
     )
@@ -54,7 +56,7 @@ def lay_out(title: str, passages: Sequence[str], is_word: Callable[[str], bool])
 
 
 def _unwrap(text: str) -> list[str]:
-    """Joins the lines that only a page's width broke."""
+    """Splits a text into blocks, joining the lines that were only wrapped at the page's width."""
     lines = [line.strip() for line in text.split("\n")]
     if len(lines) == 1:
         return lines if lines[0] else []

@@ -1,4 +1,4 @@
-"""Gathers what a file says, in any order, into the arrays of a `Thesaurus`."""
+"""Collects a file's statements, in any order, and builds the arrays of a `Thesaurus`."""
 
 import hashlib
 import unicodedata
@@ -28,7 +28,7 @@ _UNKNOWN_LANGUAGES = ("und", "mul", "zxx", "x")
 
 
 class ThesaurusBuilder:
-    """A node is anything that the file speaks of. Only some turn out to be concepts."""
+    """Collects labels and links by node. A node is any resource; only some are concepts."""
 
     def __init__(self) -> None:
         self._nodes: dict[str, int] = {}
@@ -78,7 +78,7 @@ class ThesaurusBuilder:
         return {node for node, role, _, _ in self._labels if role == Role.PREFERRED}
 
     def finish(self, concepts: set[int]) -> dict[str, Array]:
-        """Each of the concepts has a preferred label."""
+        """Builds the arrays. Each node in `concepts` must have a preferred label."""
         live = concepts - self.deprecated
         if not live:
             raise VocabularyError("it has no concept with a preferred label")
@@ -123,7 +123,7 @@ class ThesaurusBuilder:
         }
 
     def _below(self, uris: Iterable[str]) -> set[int]:
-        """The nodes that broader links lead from to any of these."""
+        """The nodes with these URIs, and all their descendants by broader links."""
         found = {self._nodes[uri] for uri in uris if uri in self._nodes}
         links = np.array(self._links["broader"]).reshape(-1, 2)
         while found and (more := set(links[np.isin(links[:, 1], list(found)), 0].tolist()) - found):
@@ -131,7 +131,7 @@ class ThesaurusBuilder:
         return found
 
     def _demote_regional_labels(self) -> None:
-        """SKOS allows a preferred label in `en-US` beside the one in `en`."""
+        """Makes a preferred `en-US` label alternative if there is one in `en`. SKOS allows both."""
         if not self._regional_preferred:
             return
         general = {

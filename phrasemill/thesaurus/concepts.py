@@ -1,4 +1,4 @@
-"""What a thesaurus means, as arrays: its concepts, their labels and the links between them."""
+"""A thesaurus as arrays: its concepts, their labels and the links between them."""
 
 import re
 from bisect import bisect_left
@@ -28,6 +28,8 @@ _PERIOD = re.compile(
 
 
 class Role(IntEnum):
+    """The kind of a label, as in SKOS."""
+
     PREFERRED = 0
     ALTERNATIVE = 1
     HIDDEN = 2
@@ -44,7 +46,10 @@ class Label(NamedTuple):
 
 @dataclass(frozen=True)
 class Strings:
-    """Half a million Python strings would take seconds to load, and most are never read."""
+    """A list of strings packed into one UTF-8 array, and decoded on demand.
+
+    Half a million Python strings would take seconds to load, and most are never read.
+    """
 
     data: Array
     starts: Ints
@@ -64,7 +69,10 @@ class Strings:
 
 
 class Thesaurus:
-    """Concepts are numbered in the order of their URIs, so the order of a file changes nothing."""
+    """Concepts, with their labels and links.
+
+    Concepts are numbered in the order of their URIs, so the order of a file changes nothing.
+    """
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self.digest = arrays["digest"].tobytes().hex()
@@ -102,7 +110,7 @@ class Thesaurus:
         return bisect_left(range(len(self)), uri, key=self.uris.__getitem__)
 
     def heading(self, uri: str, label: str) -> Heading:
-        """The label's main term and subdivisions, each with what the thesaurus says that it is."""
+        """Splits a label into its main term and subdivisions, each with its `TermType`."""
         terms = label.rsplit("/", 1) if _MESH_PAIR.fullmatch(uri) else _SUBDIVISION.split(label)
         main, *subdivisions = [term.strip() for term in terms if term.strip()] or [label]
         main_type = TermType(self._types[self.number_of(uri)])
@@ -118,7 +126,7 @@ class Thesaurus:
         return TermType.PERIOD if _PERIOD.match(term) else TermType.TOPIC
 
     def preferred_label(self, concept: int, language: str) -> str:
-        """In that language if there is one, else in none, in English, or in any."""
+        """The preferred label in `language`, else an untagged one, an English one, or any."""
         wanted = (language, NO_LANGUAGE, "en")
 
         def rank(label: int) -> tuple[int, list[bool]]:

@@ -20,6 +20,8 @@ _SUBJECT_LISTS = (".tsv", ".csv", ".txt", ".tab")
 
 
 class _Limited(io.RawIOBase):
+    """A stream that raises after MAX_BYTES."""
+
     def __init__(self, source: io.BufferedIOBase) -> None:
         self._source = source
         self._left = MAX_BYTES
@@ -36,7 +38,7 @@ class _Limited(io.RawIOBase):
 
 
 def read_thesaurus(path: Path, file: io.BufferedIOBase) -> dict[str, Array]:
-    """Errors give the cause alone, and the caller names the file."""
+    """Parses a thesaurus, gzipped or not. Errors give only the cause; the caller names the file."""
     is_packed = path.suffix.lower() == ".gz"
     suffix = (path.with_suffix("") if is_packed else path).suffix.lower()
     try:

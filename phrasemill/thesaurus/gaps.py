@@ -12,6 +12,8 @@ from phrasemill.thesaurus.vocabulary import Vocabulary
 
 @dataclass(frozen=True)
 class Gap:
+    """A keyphrase of the collection that is no label in the thesaurus."""
+
     key: str
     language: str
     documents: int
@@ -39,7 +41,7 @@ class GapCounter:
             self._examples.setdefault((keyphrase.key, found.language), document_id)
 
     def gaps(self, fewest_documents: int) -> Iterator[Gap]:
-        """The commonest first. A deprecated label is no gap: it was given up on purpose."""
+        """Yields the gaps, commonest first. A deprecated label was retired, so it is no gap."""
         frequent = [(-n, *key) for key, n in self._counts.items() if n >= fewest_documents]
         for count, key, code in sorted(frequent):
             if not self._vocabulary.index(load_language(code)).concepts_called(key):

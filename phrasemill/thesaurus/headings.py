@@ -1,4 +1,4 @@
-"""Finds the concepts behind the subjects of a catalogued record, and counts those it cannot."""
+"""Resolves the subjects of catalogued records to concepts, and counts those that match none."""
 
 import re
 import unicodedata
@@ -16,6 +16,8 @@ _EXAMPLES_SHOWN = 5
 
 
 class Headings:
+    """Looks up subject headings, given as labels or URIs, in a vocabulary."""
+
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._path = vocabulary.path
         thesaurus = vocabulary.thesaurus
@@ -74,7 +76,7 @@ class Headings:
 
 
 def _plain(label: str) -> str:
-    """Cataloguing rules add a full stop, and differ about capitals and spaces."""
+    """Normalises case, spaces and final punctuation, on which cataloguing rules differ."""
     label = " ".join(unicodedata.normalize("NFKC", label).casefold().replace("’", "'").split())
     return _SUBDIVISION.sub("--", label).rstrip(".,; ")
 

@@ -60,6 +60,8 @@ class Part(NamedTuple):
 
 
 class Words:
+    """Tokenises labels and text in one language, and normalises each word to a form and a stem."""
+
     def __init__(self, language: Language) -> None:
         self.language = language
         self._small_words = small_words(language.code)
@@ -119,6 +121,8 @@ def words_of(language: Language) -> Words:
 
 
 class Trait(IntFlag):
+    """Flags that describe one wording of a label."""
+
     PREFERRED = 1
     QUALIFIED = 2
     """The label has a qualifier that this wording lacks: `Mercury (Planet)`."""
@@ -134,7 +138,7 @@ def unqualified(label: str) -> str:
 
 
 def wordings(label: str, words: Words) -> Iterator[tuple[list[str], int]]:
-    """The tokens of each wording, with its traits."""
+    """Yields the tokens and traits of each way in which a text may write the label."""
     bare = unqualified(label)
     if bare != label:
         yield words.tokens(label), 0
@@ -156,7 +160,10 @@ def wordings(label: str, words: Words) -> Iterator[tuple[list[str], int]]:
 
 
 def _orders(label: str) -> list[str]:
-    """`Leukemia, Myeloid, Acute` is also `Acute Myeloid Leukemia`. A list is not inverted."""
+    """The label and its uninverted order: `Leukemia, Myeloid, Acute`, `Acute Myeloid Leukemia`.
+
+    A list, such as `A, B, and C`, keeps its order.
+    """
     parts = label.split(", ")
     is_list = len(parts) > 2 and " and " in f" {parts[-1]}"
     return [label, " ".join(reversed(parts))] if 1 < len(parts) <= 4 and not is_list else [label]

@@ -27,7 +27,10 @@ MAX_SENSES = 100
 
 
 class LabelWords:
-    """A word is a row of `stems`. A label's words weigh one in all, and the rarer weigh more."""
+    """Labels as weighted bags of words.
+
+    A word is a row of `stems`. A label's weights sum to one, and rarer words weigh more.
+    """
 
     def __init__(self, arrays: Mapping[str, Array]) -> None:
         self.stems: Hashes = arrays["label_stems"]
@@ -38,17 +41,17 @@ class LabelWords:
         self._concept: Array = arrays["label_concept"]
 
     def among(self, stems: Vector) -> Vector:
-        """Only the stems that are in some label, as words."""
+        """Keeps the stems that occur in some label, and numbers them as words."""
         found, words = places_in(self.stems, stems.keys)
         return Vector(words, stems.values[found])
 
     def overlap(self, words: Vector) -> Vector:
-        """For each concept, the most of any one label that is among the words."""
+        """For each concept, the largest weighted share of one of its labels that `words` cover."""
         labels = self._labels_by_word.spread(words)
         return Vector.of(self._concept[labels.keys], labels.values, np.maximum)
 
     def of_preferred_labels(self, concepts: Vector) -> Vector:
-        """For each word, the sum over the concepts that have it."""
+        """For each word, the summed values of the concepts whose preferred label has it."""
         labels = self.labels_by_concept.spread(concepts)
         labels = labels.only(labels.values > 0)
         owner, words, _ = self.words_by_label.listed(labels.keys)
@@ -89,12 +92,12 @@ def form_and_stem(parts: Sequence[Part]) -> tuple[int, int]:
 
 
 def cue_of(stems: Hashes) -> Ints:
-    """Enough of a stem's hash to serve as a table's column."""
+    """Shortens stem hashes so that they can serve as a table's column numbers."""
     return (stems >> np.uint64(33)).astype(np.int64)
 
 
 class LabelIndex:
-    """An entry is one wording of one label. Entries are sorted by stem."""
+    """Looks up labels by stem hash. An entry is one wording of one label; they sort by stem."""
 
     def __init__(self, arrays: Mapping[str, Array], words: Words) -> None:
         self.words = words
@@ -104,13 +107,13 @@ class LabelIndex:
         """NONE for an idiom or a deprecated label, which only hides what is inside it."""
         self.traits: Array = arrays["traits"]
         self.openings: Hashes = arrays["openings"]
-        """The stems of every wording's first word, first two words, and so on, short of all."""
+        """The stem hashes of every proper prefix of a wording: one word, two words, and so on."""
         self.cues = Table.stored(arrays, "cues")
-        """Each concept's words: weighing one from a label, and none from a qualifier or note."""
+        """Each concept's words, for disambiguation: 1 from a label, 0 from a qualifier or note."""
         self.label_words = LabelWords(arrays)
 
     def entries(self, stems: Hashes) -> tuple[Ints, Ints]:
-        """Each entry that has one of the stems, after the number of that stem."""
+        """The matches of `stems`, as two arrays: the place in `stems`, and the entry."""
         return ranges(self.stem.searchsorted(stems), self.stem.searchsorted(stems, "right"))
 
     def concepts_called(self, phrase: str) -> list[int]:
@@ -148,7 +151,10 @@ def index_arrays(thesaurus: Thesaurus, words: Words) -> dict[str, Array]:
 
 
 def _are_crowded(forms: Hashes, traits: Array) -> Flags:
-    """No context picks one of so many senses, and each would cost memory at every mention."""
+    """Marks the entries whose form has more than MAX_SENSES senses.
+
+    No context picks one of so many, and each would cost memory at every mention.
+    """
     _, form, counts = np.unique(forms, return_inverse=True, return_counts=True)
     is_qualified = traits & Trait.QUALIFIED.value > 0
     plain_counts = np.bincount(form, ~is_qualified)
@@ -171,7 +177,7 @@ def _cues(thesaurus: Thesaurus, words: Words) -> Table:
 
 
 def _labels(thesaurus: Thesaurus, code: str) -> Iterator[Label]:
-    """A deprecated concept's labels lead to its replacement."""
+    """The labels and idioms to index. A deprecated concept's labels lead to its replacement."""
 
     def own() -> Iterator[Label]:
         return (label for label in thesaurus.labels_in(code) if label.role != Role.NOTE)

@@ -1,4 +1,4 @@
-"""What a document itself says about concepts: the labels in it, and the words that it uses."""
+"""Matches labels in documents, and gathers the evidence from which concepts are scored."""
 
 import re
 from collections import Counter
@@ -40,7 +40,7 @@ class Matches:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """All that a model is told about a document."""
+    """A document's label matches and word counts: all that a concept model sees of it."""
 
     words: int
     matches: Matches
@@ -51,12 +51,12 @@ class Evidence:
     """How often the words of labels occur."""
     title_words: Vector
     overlap: Vector
-    """How much of one of its labels each concept finds anywhere in the document."""
+    """For each concept, the largest share of one of its labels that occurs in the document."""
 
 
 @dataclass(frozen=True)
 class MatchedDocument:
-    """One document of a batch."""
+    """One document of a batch, with its label mentions and the stems of its content words."""
 
     tokens: Tokens
     index: LabelIndex
@@ -118,7 +118,7 @@ class MatchedDocument:
         )
 
     def spelling(self, concept: int, layout: Layout) -> str | None:
-        """As the running text most often names the concept; None if it does not."""
+        """The running text's commonest wording of the concept, or None if it is not named."""
         tokens = self.tokens
         mentions = self.mentions.only(self.mentions.names & (self.mentions.concept == concept))
         votes: Counter[tuple[int, ...]] = Counter()
@@ -145,11 +145,11 @@ def presence(counts: Vector, length: int) -> Vector:
 class LabelMatcher:
     def __init__(self, vocabulary: Vocabulary, parser: SyntacticParser | None) -> None:
         self._vocabulary = vocabulary
-        self._token_reader = cache(partial(Annotator, parser=parser))
+        self._annotator_for = cache(partial(Annotator, parser=parser))
 
     def read(self, language: Language, layouts: Sequence[Layout]) -> Iterator[MatchedDocument]:
         index = self._vocabulary.index(language)
-        tokens = self._token_reader(language).read(layouts)
+        tokens = self._annotator_for(language).read(layouts)
         text = TextWords.of(tokens, index.words)
         mentions = find_mentions(text, index)
         for words, own, content in zip(

@@ -29,7 +29,7 @@ from phrasemill.thesaurus.label_index import LabelIndex, cue_of, form_and_stem
 _COMMON_WORD = 45
 
 _MOST_NEIGHBOURS = 50
-# What speaks for a sense.
+# Weights of the evidence for a sense.
 _OWN_WORD = 1.0
 _NEIGHBOURS_WORD = 0.5
 _LINKED_CONCEPT = 2.0
@@ -40,7 +40,7 @@ _PREFERRED_LABEL = 0.1
 
 
 class LabelMentions(NamedTuple):
-    """In reading order. A place whose words fit several labels has a row for each."""
+    """Label occurrences, in reading order. A span that fits several labels has a row for each."""
 
     start: Ints
     size: Ints
@@ -52,7 +52,7 @@ class LabelMentions(NamedTuple):
     is_whole: Flags
     """No noun or adjective of the same noun phrase stands beside it."""
     agrees: Flags
-    """It has the label's number, which tells `Turkey` from `Turkeys`."""
+    """It has the label's grammatical number, which tells `Turkey` from `Turkeys`."""
 
     def only(self, kept: Array | slice) -> "LabelMentions":
         return LabelMentions._make(column[kept] for column in self)
@@ -89,7 +89,7 @@ class TextWords:
 
     @cached_property
     def capitals_tell(self) -> Flags:
-        """False where Every Word Has One."""
+        """Marks tokens whose capitals can signal a name: not where Every Word Has One."""
         tokens = self.tokens
         part = tokens.document * len(Zone) + tokens.zone
         is_lower = (tokens.kind == Kind.WORD) & (tokens.column("case") == Case.LOWER)
@@ -126,7 +126,10 @@ def find_mentions(text: TextWords, index: LabelIndex) -> LabelMentions:
 
 
 def _matches(text: TextWords, index: LabelIndex) -> list[Array]:
-    """Grows runs of whole tokens while some label opens that way. Line feeds end them all."""
+    """Finds all label matches, extending runs of tokens while they are a label's prefix.
+
+    A line feed ends every run.
+    """
     start = np.flatnonzero(text.tokens.word)
     form = stem = np.zeros(len(start), np.uint64)
     found: list[tuple[Array, ...]] = []
@@ -142,7 +145,7 @@ def _matches(text: TextWords, index: LabelIndex) -> list[Array]:
 
 
 def _fits_its_place(text: TextWords, start: Ints, size: Ints, traits: Ints) -> Flags:
-    """A lone word may be another with the same letters: `states that`, `basic`, `china`."""
+    """Rejects one-word matches of the wrong word class or case: `states that`, `basic`, `china`."""
     tokens = text.tokens
     case = tokens.column("case")[start]
     is_nominal = (tokens.word_class[start] <= WordClass.GERUND) | (case != Case.LOWER)
@@ -167,7 +170,10 @@ def _nested(start: Ints, last: Ints, is_term: Flags) -> Flags:
 
 
 def _in_other_term(text: TextWords, start: Ints, last: Ints) -> Flags:
-    """Terms that the thesaurus lacks: a name (`World Bank`), or a compound that a text repeats."""
+    """Marks matches inside a term that the thesaurus lacks.
+
+    That is a name (`World Bank`), or a compound that the text repeats.
+    """
     tokens = text.tokens
     has_capital = (tokens.column("case") == Case.CAPITALISED) & (tokens.kind == Kind.WORD)
     # Each of these says whether a token and the next belong together.
@@ -191,7 +197,7 @@ def _in_other_term(text: TextWords, start: Ints, last: Ints) -> Flags:
 def settle(
     mentions: LabelMentions, stems: Hashes, thesaurus: Thesaurus, index: LabelIndex
 ) -> LabelMentions:
-    """Takes one document's mentions. Where nothing decides, the label names no concept."""
+    """Disambiguates one document's mentions by context. On a tie, the label names no concept."""
     rows = np.flatnonzero(mentions.names)
     named = mentions.only(rows)
     place = np.cumsum(run_starts(named.start) | run_starts(named.size)) - 1
@@ -229,7 +235,10 @@ def _wins(place: Ints, concept: Ints, scores: Floats) -> Flags:
 def _word_support(
     concepts: Ints, stems: Hashes, thesaurus: Thesaurus, index: LabelIndex
 ) -> tuple[Floats, Floats]:
-    """From the words of the concepts' own labels, and from their other cues and neighbours'."""
+    """Two word-overlap scores for each concept: from its labels, and from its context.
+
+    The context is its qualifiers and notes, and the words of linked concepts.
+    """
     owners, sources = [np.arange(len(concepts))], [concepts]
     for links in thesaurus.links.values():
         owner, neighbours, _ = links.listed(concepts)

@@ -1,4 +1,4 @@
-"""RDF/XML as UTF-8 with no entity, relative base or markup in a text, for the RDF parser."""
+"""Simplifies RDF/XML for the parser: UTF-8, with no entities, relative bases or XML literals."""
 
 import io
 import re
@@ -18,6 +18,8 @@ _REFERENCE = re.compile(r"&(?!#|(?:amp|lt|gt|quot|apos);)([^;]*);")
 
 
 class PlainXml(io.RawIOBase):
+    """A stream of the simplified XML, with limits on depth and on entity and element size."""
+
     def __init__(self, source: IO[bytes]) -> None:
         self._source = source
         self._pieces: list[str] = []
@@ -94,12 +96,12 @@ class PlainXml(io.RawIOBase):
             raise VocabularyError("an XML element is far too long, or never ends")
 
     def _check_document_type(self, _name: str, system_id: str | None, *_: Any) -> None:
-        """Expat would drop that file's entities from attributes without a word."""
+        """Refuses an external DTD. Expat would silently drop its entities from attributes."""
         if system_id:
             raise VocabularyError("its DOCTYPE names another file, which is never read")
 
     def _check_entity(self, name: str, _is_parameter: bool, value: str | None, *_: Any) -> None:
-        """Editors abbreviate namespaces with entities, so short ones must work."""
+        """Refuses external and long entities. Editors use short ones to abbreviate namespaces."""
         if value is None:
             self._refuse_entity(name)
             return

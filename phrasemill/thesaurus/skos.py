@@ -84,7 +84,7 @@ def _name(node: NamedNode | BlankNode) -> str:
 
 class _Statements:
     def __init__(self) -> None:
-        self._draft = ThesaurusBuilder()
+        self._builder = ThesaurusBuilder()
         self._concepts: set[int] = set()
         self._of_other_types: set[int] = set()
         self._others: set[int] = set()
@@ -95,29 +95,29 @@ class _Statements:
     def add_text(self, subject: str, predicate: str, literal: Literal) -> None:
         language = literal.language or NO_LANGUAGE
         if predicate in _ROLES:
-            self._draft.label(self._node(subject), _ROLES[predicate], language, literal.value)
+            self._builder.label(self._node(subject), _ROLES[predicate], language, literal.value)
         elif predicate in _NODE_TEXTS:
             self._node_texts.append((self._node(subject), language, literal.value))
         elif predicate in _PLAIN_LABELS:
             if not subject.startswith("_:") and len(literal.value) <= MAX_LABEL_CHARACTERS:
                 self._plain_labels.append((self._node(subject), language, literal.value))
         elif predicate == _MADS + "authoritativeLabel" and "--" not in literal.value:
-            self._draft.terms.append((self._node(subject), literal.value.strip()))
+            self._builder.terms.append((self._node(subject), literal.value.strip()))
         elif predicate == _LATITUDE:
-            self._draft.types[self._node(subject)] = TermType.PLACE
+            self._builder.types[self._node(subject)] = TermType.PLACE
         elif predicate == _DEPRECATED and literal.value.strip().lower() in ("true", "1"):
             self._deprecate(subject)
 
     def add_link(self, subject: str, predicate: str, value: str) -> None:
         if predicate in _TYPING and (kind := _type_named(value)) is not None:
             node = self._node(subject)
-            self._draft.types[node] = kind or self._draft.types.get(node, kind)
+            self._builder.types[node] = kind or self._builder.types.get(node, kind)
         if predicate in _LINKS:
             link, ends = _LINKS[predicate], [self._node(subject), self._node(value)]
             self._concepts.update(ends)
             if link == "narrower":
                 link, ends = "broader", ends[::-1]
-            self._draft.link(link, *ends)
+            self._builder.link(link, *ends)
         elif predicate in _MEMBERSHIP or (predicate, value) == (_TYPE, _SKOS + "Concept"):
             self._concepts.add(self._node(subject))
         elif predicate == _SKOS + "hasTopConcept":
@@ -139,24 +139,24 @@ class _Statements:
     def finish(self) -> dict[str, Array]:
         self._label_owners()
         for node, language, text in self._plain_labels:
-            if node in self._draft.deprecated:  # which often keep no other label
-                self._draft.label(node, Role.HIDDEN, language, text)
-        labelled = self._draft.with_preferred_label() - self._others
+            if node in self._builder.deprecated:  # which often keep no other label
+                self._builder.label(node, Role.HIDDEN, language, text)
+        labelled = self._builder.with_preferred_label() - self._others
         # A publisher may have a preferred label too, but so may a concept of a type of its own.
-        return self._draft.finish(labelled - (self._of_other_types - self._concepts) or labelled)
+        return self._builder.finish(labelled - (self._of_other_types - self._concepts) or labelled)
 
     def _label_owners(self) -> None:
         for holder, language, text in self._node_texts:
             for node, role in self._text_owners.get(holder, ()):
-                self._draft.count_statement()  # owners times texts could be far more than the file
-                self._draft.label(node, role, language, text)
+                self._builder.count_statement()  # owners times texts could far exceed the file
+                self._builder.label(node, role, language, text)
 
     def _deprecate(self, subject: str, replacement: int | None = None) -> None:
         if not subject.startswith("_:"):
-            self._draft.deprecate(self._node(subject), replacement)
+            self._builder.deprecate(self._node(subject), replacement)
 
     def _node(self, name: str) -> int:
-        node = self._draft.node(name)
+        node = self._builder.node(name)
         if name.startswith("_:"):  # With no URI it cannot be a tag.
             self._others.add(node)
         return node

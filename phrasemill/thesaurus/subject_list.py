@@ -24,17 +24,17 @@ _WANTED = "a line has a URI, a tab and a label"
 
 
 def read_subject_list(file: IO[str]) -> dict[str, Array]:
-    draft = ThesaurusBuilder()
+    builder = ThesaurusBuilder()
     labelled: set[tuple[int, str]] = set()
     for uri, labels in _subjects(file):
-        node = draft.node(uri)
+        node = builder.node(uri)
         for language, text in labels:
             role = Role.ALTERNATIVE if (node, language) in labelled else Role.PREFERRED
-            draft.label(node, role, language, text)
+            builder.label(node, role, language, text)
             labelled.add((node, language))
         if not labels:  # Annif marks a subject that is no longer used in this way.
-            draft.deprecate(node)
-    return draft.finish(draft.with_preferred_label())
+            builder.deprecate(node)
+    return builder.finish(builder.with_preferred_label())
 
 
 def _subjects(file: IO[str]) -> Iterator[tuple[str, list[tuple[str, str]]]]:
@@ -68,7 +68,7 @@ def _is_title(row: str) -> bool:
 
 
 def _rows(file: IO[str]) -> Iterator[tuple[int, str]]:
-    """Lines that say something. A spreadsheet's cell may go on over several."""
+    """Yields rows with their line numbers, without blanks or comments. A cell may span lines."""
     first, row = 0, ""
     for number, line in enumerate(iter(partial(file.readline, MAX_ROW_CHARACTERS), ""), 1):
         if "\0" in line:
@@ -86,14 +86,14 @@ def _rows(file: IO[str]) -> Iterator[tuple[int, str]]:
 
 
 def _with_tab(row: str) -> str:
-    """Editors turn a tab into spaces, and take it off the end of a line."""
+    """Restores the tab after a `<URI>`. Editors turn it into spaces, or trim it off a line."""
     row = row.strip("\n ")
     spaced = None if "\t" in row else _SPACED.fullmatch(row)
     return f"{spaced[1]}\t{spaced[2] or ''}" if spaced else row
 
 
 def _separator_of(line: str) -> str:
-    """Empty for a line that is neither a subject nor the header, such as a title."""
+    """The column separator of a subject or header line. Empty for any other, such as a title."""
     for separator in "\t;,":
         first, *others = _cells(line, separator)
         is_subject = _URI.fullmatch(first) and others

@@ -31,6 +31,8 @@ _UNREADABLE = (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile)
 
 
 class Vocabulary:
+    """A thesaurus, its path, and a label index for each language, built on first use."""
+
     def __init__(self, path: Path, thesaurus: Thesaurus) -> None:
         self.path = path
         self.thesaurus = thesaurus
@@ -75,7 +77,10 @@ def _read(path: Path, file: io.BufferedReader, key: str) -> dict[str, Array]:
 
 
 def cached(key: str, prepare: Callable[[], dict[str, Array]]) -> dict[str, Array]:
-    """A file that is damaged is made again, and one that cannot be written is done without."""
+    """Loads arrays from the disk cache, or prepares and stores them.
+
+    A damaged file is rebuilt. If the cache cannot be written, the arrays are still returned.
+    """
     name = f"v{FORMAT_VERSION}-{key}.npz"
     if arrays := _load(name):
         return arrays
@@ -106,7 +111,7 @@ def _folders() -> Iterator[Path]:
 
 
 def _lock(folder: Path, stack: ExitStack) -> bool:
-    """Whether the folder can be written to."""
+    """Locks a cache folder until `stack` closes. Returns False if it cannot be written to."""
     from filelock import FileLock
 
     try:

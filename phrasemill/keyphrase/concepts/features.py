@@ -33,6 +33,8 @@ def linked(thesaurus: Thesaurus, scores: Vector) -> dict[str, Vector]:
 
 
 class Formula:
+    """Scores the concepts that a document names, by a logistic model with fixed weights."""
+
     def __init__(self, thesaurus: Thesaurus, matches: Matches, words: int) -> None:
         is_named = matches.facts["mentions"] > 0
         concepts = matches.concepts[is_named]
@@ -67,15 +69,17 @@ class ConceptCandidates:
 
 
 def candidates_of(
-    evidence: Evidence, formula: Formula, memory: TrainingRecordIndex, thesaurus: Thesaurus
+    evidence: Evidence, formula: Formula, record_index: TrainingRecordIndex, thesaurus: Thesaurus
 ) -> ConceptCandidates:
-    neighbours = memory.neighbours(evidence.terms)
+    neighbours = record_index.neighbours(evidence.terms)
     squares = np.square(neighbours.values)
-    vote = memory.subjects.spread(Vector(neighbours.keys, squares / squares.sum()))
-    total = memory.subjects.spread(neighbours)
-    centroid = Vector(total.keys, total.values / np.sqrt(1 + memory.tally("used", total.keys)))
+    vote = record_index.subjects.spread(Vector(neighbours.keys, squares / squares.sum()))
+    total = record_index.subjects.spread(neighbours)
+    centroid = Vector(
+        total.keys, total.values / np.sqrt(1 + record_index.tally("used", total.keys))
+    )
     named = formula.scores.best(_NAMED)
-    trusted = named.values * _rate(memory, "named", named.keys, 0.3) * 2
+    trusted = named.values * _rate(record_index, "named", named.keys, 0.3) * 2
     leaders = Vector.of(np.append(named.keys, vote.keys), np.append(trusted, vote.values))
     leaders = leaders.best(_LEADERS)
     links = linked(thesaurus, leaders)
@@ -92,7 +96,7 @@ def candidates_of(
     concepts = np.unique(np.concatenate([vector.keys for vector in put_forward]))
     concepts = concepts[thesaurus.is_live[concepts]]
 
-    used, same = memory.tally("used", concepts), np.ones(len(concepts))
+    used, same = record_index.tally("used", concepts), np.ones(len(concepts))
     is_matched, rows = places_in(matches.concepts, concepts)
     facts = np.zeros((len(concepts), len(matches.facts)))
     facts[is_matched] = np.column_stack([*matches.facts.values()])[rows]
@@ -101,20 +105,20 @@ def candidates_of(
             **dict(zip(matches.facts, facts.T, strict=True)),
             "formula": formula.scores.at(concepts),
         },
-        "words of its labels": _word_features(evidence, concepts, vote, memory),
+        "words of its labels": _word_features(evidence, concepts, vote, record_index),
         "similar records": {
             "vote": vote.at(concepts),
             "centroid": centroid.at(concepts),
             "relative centroid": centroid.at(concepts) / centroid.values.max(initial=1e-9),
             "mean cosine": total.at(concepts) / (1 + used),
-            "best cosine": memory.subjects.spread(neighbours, np.maximum).at(concepts),
+            "best cosine": record_index.subjects.spread(neighbours, np.maximum).at(concepts),
         },
         "past use": {
             "used": np.log1p(used),
-            "named": np.log1p(memory.tally("named", concepts)),
-            "used when named": _rate(memory, "named", concepts, 0.3),
-            "named when used": (memory.tally("named and used", concepts) + 0.25) / (1 + used),
-            "used by overlap": _rate(memory, "overlap", concepts, 0.05),
+            "named": np.log1p(record_index.tally("named", concepts)),
+            "used when named": _rate(record_index, "named", concepts, 0.3),
+            "named when used": (record_index.tally("named and used", concepts) + 0.25) / (1 + used),
+            "used by overlap": _rate(record_index, "overlap", concepts, 0.05),
         },
         "linked concepts": {name: support.at(concepts) for name, support in links.items()},
         "document": {
@@ -126,9 +130,9 @@ def candidates_of(
 
 
 def _word_features(
-    evidence: Evidence, concepts: Ints, vote: Vector, memory: TrainingRecordIndex
+    evidence: Evidence, concepts: Ints, vote: Vector, record_index: TrainingRecordIndex
 ) -> dict[str, Floats]:
-    """Of the label that has most in common with the text."""
+    """Word-overlap features of each concept's label that has most in common with the text."""
     table, present = evidence.labels, presence(evidence.label_words, evidence.words)
     concept, labels, is_preferred = table.labels_by_concept.listed(concepts)
     label, words, weights = table.words_by_label.listed(labels)
@@ -143,10 +147,14 @@ def _word_features(
         return np.bincount(owner, values, len(concepts)).astype(np.float64)
 
     def tallies(own: Array) -> Array:
-        return look_up(memory.stems, memory.stem_tallies, table.stems[own]).astype(np.float64).T
+        return (
+            look_up(record_index.stems, record_index.stem_tallies, table.stems[own])
+            .astype(np.float64)
+            .T
+        )
 
     def rarity(uses: Array) -> Array:
-        ratios: Floats = (2 + len(memory)) / (1 + uses)
+        ratios: Floats = (2 + len(record_index)) / (1 + uses)
         return np.log(ratios)
 
     in_texts, in_subjects, in_both = tallies(words)
@@ -175,5 +183,7 @@ def _word_features(
     }
 
 
-def _rate(memory: TrainingRecordIndex, name: str, concepts: Ints, prior: float) -> Floats:
-    return (memory.tally(f"{name} and used", concepts) + prior) / (memory.tally(name, concepts) + 1)
+def _rate(record_index: TrainingRecordIndex, name: str, concepts: Ints, prior: float) -> Floats:
+    return (record_index.tally(f"{name} and used", concepts) + prior) / (
+        record_index.tally(name, concepts) + 1
+    )

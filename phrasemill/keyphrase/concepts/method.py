@@ -21,35 +21,35 @@ from phrasemill.thesaurus.vocabulary import Vocabulary
 class ConceptMethod:
     def __init__(self, vocabulary: Vocabulary, setup: Setup, model: ConceptModel | None) -> None:
         self._thesaurus = vocabulary.thesaurus
-        self._reader = LabelMatcher(vocabulary, setup.parser)
+        self._matcher = LabelMatcher(vocabulary, setup.parser)
         self._model = model
         self._label_language = setup.label_language
 
     def rank(self, language: Language, layouts: Sequence[Layout]) -> Sequence[Iterable[Proposal]]:
-        readings = zip(self._reader.read(language, layouts), layouts, strict=True)
+        documents = zip(self._matcher.read(language, layouts), layouts, strict=True)
         code = self._label_language or language.code
-        return [self._proposals(reading, layout, code) for reading, layout in readings]
+        return [self._proposals(matched, layout, code) for matched, layout in documents]
 
-    def _proposals(self, reading: MatchedDocument, layout: Layout, code: str) -> Iterator[Proposal]:
-        scored, reasons = self._score(reading)
+    def _proposals(self, matched: MatchedDocument, layout: Layout, code: str) -> Iterator[Proposal]:
+        scored, reasons = self._score(matched)
         scores = scored.values.round(SCORE_DECIMALS)
-        mentions = reading.mentions.only(reading.mentions.names)
+        mentions = matched.mentions.only(matched.mentions.names)
         nearness = Vector.of(mentions.concept, 1 / mentions.start, np.maximum).at(scored.keys)
         for row in np.lexsort((-nearness, -scores)).tolist():
             number = int(scored.keys[row])
             label = self._thesaurus.preferred_label(number, code)
             yield Proposal(
-                reading.spelling(number, layout) or label,
+                matched.spelling(number, layout) or label,
                 float(scores[row]),
                 partial(reasons, number),
                 concept=Concept(self._thesaurus.uris[number], label),
             )
 
-    def _score(self, reading: MatchedDocument) -> tuple[Vector, Callable[[int], Reasons]]:
+    def _score(self, matched: MatchedDocument) -> tuple[Vector, Callable[[int], Reasons]]:
         if self._model is None:
-            formula = Formula(self._thesaurus, reading.matches(), reading.words)
+            formula = Formula(self._thesaurus, matched.matches(), matched.words)
             return formula.scores, formula.reasons
-        evidence = reading.evidence()
+        evidence = matched.evidence()
         formula = Formula(self._thesaurus, evidence.matches, evidence.words)
         candidates = self._model.candidates(evidence, formula)
         scores = Vector(candidates.concepts, self._model.scores(candidates))

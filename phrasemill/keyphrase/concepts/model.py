@@ -1,4 +1,7 @@
-"""A ranker trained on catalogued records. It knows concepts by URI, so it outlives edits."""
+"""A concept ranker trained on catalogued records.
+
+It identifies concepts by URI, so it stays valid when the thesaurus is edited.
+"""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -30,6 +33,8 @@ _RECORDS_FOR_HALF_TRUST = 30
 
 @dataclass(frozen=True)
 class Ranker:
+    """An ensemble of neural networks, each with one hidden layer, whose log odds are averaged."""
+
     names: tuple[str, ...]
     hidden: Array
     """[network, feature or bias, unit]"""
@@ -78,7 +83,7 @@ class Ranker:
 
 
 def _points(features: Mapping[str, Floats], names: Sequence[str]) -> Floats:
-    """No feature is negative, and most have a long tail."""
+    """The feature matrix, as square roots: no feature is negative, and most have a long tail."""
     points: Floats = np.sqrt(np.column_stack([features[name] for name in names]))
     return points
 
@@ -89,7 +94,7 @@ class ConceptModel:
     memory: TrainingRecordIndex
     ranker: Ranker
     is_new: Flags
-    """Nobody could have used these yet, so that nobody did says nothing against them."""
+    """Marks concepts added since training. No record could use them, so disuse is no evidence."""
 
     def candidates(self, evidence: Evidence, formula: Formula) -> ConceptCandidates:
         return candidates_of(evidence, formula, self.memory, self.thesaurus)
@@ -102,7 +107,7 @@ class ConceptModel:
         return np.where(self.is_new[candidates.concepts], np.maximum(learnt, untrained), learnt)
 
     def reasons(self, candidates: ConceptCandidates, concept: int) -> Reasons:
-        """What the log odds lose if a group of features is made typical for the document."""
+        """For each feature group, the drop in log odds when it is set to the document's median."""
         row = candidates.concepts.searchsorted(concept)
         trials = {}
         for column, features in enumerate(candidates.groups.values(), 1):
@@ -129,14 +134,14 @@ class ConceptModel:
             networks, _, units = model_file.arrays["hidden"].shape
             hidden = model_file.array("hidden", networks, len(names) + 1, units)
             ranker = Ranker(names, hidden, model_file.array("output", networks, units + 1))
-            memory = TrainingRecordIndex.stored(model_file.arrays, len(hashes))
+            record_index = TrainingRecordIndex.stored(model_file.arrays, len(hashes))
         order, numbers = np.argsort(thesaurus.uri_hashes), np.full(len(hashes), NONE)
         is_kept, places = places_in(thesaurus.uri_hashes[order], hashes)
         numbers[is_kept] = thesaurus.current[order[places]]
-        memory = memory.renumbered(numbers, len(thesaurus))
-        if not len(memory.subjects.columns):
+        record_index = record_index.renumbered(numbers, len(thesaurus))
+        if not len(record_index.subjects.columns):
             raise ModelError(
                 f"The model {model_file.path} was trained with another vocabulary: "
                 f"{vocabulary.path} has none of the URIs that it learnt."
             )
-        return cls(thesaurus, memory, ranker, ~np.isin(thesaurus.uri_hashes, hashes))
+        return cls(thesaurus, record_index, ranker, ~np.isin(thesaurus.uri_hashes, hashes))

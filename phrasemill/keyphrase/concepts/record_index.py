@@ -1,4 +1,4 @@
-"""What a catalogue's records teach: which texts got which concepts, and which labels mislead."""
+"""Indexes training records for nearest-neighbour search, and counts how they use concepts."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -67,7 +67,7 @@ class TrainingRecordIndex:
         return counts
 
     def renumbered(self, numbers: Ints, concept_count: int) -> Self:
-        """For an edited thesaurus. Concepts that are now one add up, and NONE is forgotten."""
+        """Maps concepts to an edited thesaurus. Merged ones add up, and NONE is dropped."""
         tallies = np.zeros((concept_count, len(TALLIES)), np.float32)
         np.add.at(tallies, numbers[numbers != NONE], self.tallies[numbers != NONE])
         records = np.repeat(np.arange(len(self)), np.diff(self.subjects.starts))

@@ -1,4 +1,4 @@
-"""Learns from catalogued records, and measures what that gains."""
+"""Trains a concept ranker on catalogued records, and measures its gain on held-out ones."""
 
 import heapq
 import math
@@ -34,7 +34,7 @@ _CUTOFF = 5
 
 @dataclass(frozen=True)
 class _Trial:
-    """A record, as a model that has never seen it would meet it."""
+    """A record's true subjects, and its candidates from an index that leaves the record out."""
 
     candidates: ConceptCandidates
     subjects: Ints
@@ -47,24 +47,24 @@ def train(job: TrainingJob) -> Trained:
     examples = _sample(job, vocabulary, headings)
     job.reporter.begin("Training", _FOLDS + _NETWORKS)
     trials = _trials(job, examples, thesaurus)
-    memory, is_new = (
+    record_index, is_new = (
         TrainingRecordIndex.of(examples, len(thesaurus)),
         np.zeros(len(thesaurus), bool),
     )
 
-    # Each network is blind to a fifth of the trials, which then measure it.
+    # Cross-validation: each network is tested on the fifth of the trials that it did not see.
     rankers, before, after = [], Tally([_CUTOFF]), Tally([_CUTOFF])
     for fold in range(_NETWORKS):
         start, end = (len(trials) * n // _NETWORKS for n in (fold, fold + 1))
         rankers.append(_fit(trials[:start] + trials[end:], seed=fold))
-        model = ConceptModel(thesaurus, memory, rankers[-1], is_new)
+        model = ConceptModel(thesaurus, record_index, rankers[-1], is_new)
         for trial in trials[start:end]:
             _count(before, trial, trial.candidates.features["formula"])
             _count(after, trial, model.scores(trial.candidates))
         job.reporter.advance(1, documents=0)
 
     old, new = (tally.scores().at[0].f1 for tally in (before, after))
-    concepts = int(np.count_nonzero(memory.tally("used", np.arange(len(thesaurus)))))
+    concepts = int(np.count_nonzero(record_index.tally("used", np.arange(len(thesaurus)))))
     figures = {
         "documents": len(examples),
         "concepts": concepts,
@@ -77,12 +77,12 @@ def train(job: TrainingJob) -> Trained:
         f"Trained on {len(examples):,} records with {concepts:,} concepts. F1@{_CUTOFF} on "
         f"{after.documents:,} of them, held out for the test: {old:.1f} before, {new:.1f} after."
     )
-    model = ConceptModel(thesaurus, memory, reduce(Ranker.joined, rankers), is_new)
+    model = ConceptModel(thesaurus, record_index, reduce(Ranker.joined, rankers), is_new)
     return Trained(model.contents(), figures, summary)
 
 
 def _sample(job: TrainingJob, vocabulary: Vocabulary, headings: Headings) -> list[TrainingRecord]:
-    """In the order of the input. Of too many, a sample that a hash of the text draws."""
+    """The training records in input order. If there are too many, samples them by text hash."""
     numbered = enumerate(_examples(job, LabelMatcher(vocabulary, job.setup.parser), headings))
     drawn = heapq.nsmallest(MAX_RECORDS + 1, numbered, key=lambda pair: pair[1].text_hash)
     headings.report(job.reporter)
@@ -97,7 +97,7 @@ def _sample(job: TrainingJob, vocabulary: Vocabulary, headings: Headings) -> lis
 
 
 def _examples(
-    job: TrainingJob, reader: LabelMatcher, headings: Headings
+    job: TrainingJob, matcher: LabelMatcher, headings: Headings
 ) -> Iterator[TrainingRecord]:
     def resolved() -> Iterator[tuple[Document, set[int]]]:
         for item in job.corpus.labelled:
@@ -114,19 +114,19 @@ def _examples(
     ):
         documents = [document for document, _ in batch]
         for group in all_groups(documents, job.options.language, job.left_out):
-            readings = reader.read(group.language, group.layouts)
-            for member, layout, reading in zip(group.members, group.layouts, readings, strict=True):
+            found = matcher.read(group.language, group.layouts)
+            for member, layout, matched in zip(group.members, group.layouts, found, strict=True):
                 subjects = np.array(sorted(batch[member][1]))
                 yield TrainingRecord(
-                    hash_of("\n".join(layout.blocks)), reading.evidence(), subjects
+                    hash_of("\n".join(layout.blocks)), matched.evidence(), subjects
                 )
 
 
 def _trials(job: TrainingJob, examples: list[TrainingRecord], thesaurus: Thesaurus) -> list[_Trial]:
-    """Each fold meets a memory of the others, since a record would otherwise find itself.
+    """Computes each fold's features from an index of the other folds, so no record finds itself.
 
-    Folds are runs of records, with their copies. Those that stand together often come from one
-    journal issue or series, and would teach more trust in similar records than new ones deserve.
+    A fold is a run of consecutive records, with their duplicates. Adjacent records often come from
+    one journal issue or series; splitting them would teach too much trust in similar records.
     """
     folds: dict[int, int] = {}
     for number, example in enumerate(examples):
@@ -136,10 +136,10 @@ def _trials(job: TrainingJob, examples: list[TrainingRecord], thesaurus: Thesaur
         own = [example for example in examples if folds[example.text_hash] == fold][::step]
         others = [example for example in examples if folds[example.text_hash] != fold]
         if own and others:
-            memory = TrainingRecordIndex.of(others, len(thesaurus))
+            record_index = TrainingRecordIndex.of(others, len(thesaurus))
             for example in own:
                 formula = Formula(thesaurus, example.evidence.matches, example.evidence.words)
-                candidates = candidates_of(example.evidence, formula, memory, thesaurus)
+                candidates = candidates_of(example.evidence, formula, record_index, thesaurus)
                 trials.append(_Trial(candidates, example.subjects))
         job.reporter.advance(1, documents=len(own))
     return trials

@@ -17,7 +17,7 @@ from phrasemill.text.languages.language import Language
 from phrasemill.text.zones import Layout
 
 _HIGHEST_IDF = 4
-# What a word that the model lacks is taken to be: unlikely, but specific to some subject.
+# Defaults for a word that the model lacks: unlikely, but specific to some subject.
 _UNKNOWN_LOG_LIKELIHOOD = -8
 _UNKNOWN_SPECIFICITY = 2
 

@@ -1,4 +1,4 @@
-"""Fitted topics and document frequencies, and what they say of a document's terms."""
+"""The fitted LDA model: topics, document frequencies, and topic scores for a document's terms."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -31,7 +31,10 @@ def terms_of(shortlist: Shortlist) -> Hashes:
 
 
 def bags_of(shortlist: Shortlist, terms: Hashes) -> Iterator[tuple[slice, Bag]]:
-    """Each document's rows and bag. Weights follow promise, so a title outweighs a proof."""
+    """Yields each document's shortlist rows and weighted bag of terms.
+
+    Weights follow the candidates' `promise`, so a title outweighs a proof.
+    """
     documents = np.arange(shortlist.candidates.tokens.document_count + 1)
     by_slot = np.array([_PHRASE_WEIGHT] + [1] * (terms.shape[1] - 1))
     for start, end in pairwise(np.searchsorted(shortlist.document, documents).tolist()):
@@ -65,11 +68,11 @@ class TopicModel:
         return sizes + ETA * len(self.terms)
 
     def judge(self, bag: Bag) -> tuple[Floats, Floats, Floats]:
-        """For each of a document's terms, or NaN if it is unknown, and averaged over the fits:
+        """Three scores for each term of a document, averaged over the fits; NaN if it is unknown.
 
-        - its likelihood under the document's topics,
-        - the share of its use that those topics account for,
-        - how far its topics are from the collection's, in nats.
+        - Its likelihood under the document's topics.
+        - The share of its use that those topics account for.
+        - The KL divergence of its topics from the collection's, in nats.
         """
         rows = self.rows_of(bag[0])
         known = rows >= 0
@@ -110,7 +113,10 @@ class TopicModel:
 
 
 def _infer_topics(in_topic: Floats, weights: Floats) -> Floats:
-    """LDA's variational step. gensim's own starts at random; an even start needs no seed."""
+    """Infers a document's topic mixture by LDA's variational E-step.
+
+    gensim's own starts at random; a uniform start needs no seed.
+    """
     fits, _, topics = in_topic.shape
     gamma, by_topic = np.ones((fits, topics, 1)), in_topic.transpose(0, 2, 1)
     for _ in range(_ROUNDS):

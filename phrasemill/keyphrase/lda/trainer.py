@@ -18,7 +18,7 @@ from phrasemill.text.preprocess import all_groups
 
 FEWEST_DOCUMENTS = 20
 MOST_TOPICS = 100
-# One fit owes much to its random start. The mean of a few does not.
+# Several fits are averaged, since one depends heavily on its random start.
 FITS = 3
 MOST_TERMS = 50_000
 # Topics are learnt from an even sample. Document frequencies are counted over everything.
@@ -95,6 +95,8 @@ def _fit(corpus: "_Corpus", terms: int, topics: int, seed: int) -> Array:
 
 
 class _Census:
+    """Counts document frequencies, and keeps a reservoir sample of the bags."""
+
     def __init__(self) -> None:
         self.documents = 0
         self.frequency = Counter[int]()

@@ -31,10 +31,10 @@ _FRONT_MATTER_BLOCKS = 40
 
 Sparse = Any
 MAX_DIMENSIONS = 100
-# Each sentence keeps only its likest neighbours, so memory grows with the text and no faster.
+# Each sentence keeps only its nearest neighbours, so memory grows with the text and no faster.
 _NEIGHBOURS = 50
-# Sentences are compared within stretches of this many, so time does not grow faster either.
-_STRETCH = 5000
+# Sentences are compared within segments of this many, so time does not grow faster either.
+_SEGMENT_SENTENCES = 5000
 _ROWS_AT_ONCE = 500
 _MAX_ROUNDS = 60
 
@@ -143,11 +143,11 @@ def sentence_vectors(matrix: Sparse) -> Floats:
 def similarities(vectors: Floats) -> Sparse:
     """3.4: the graph for MCL, whose edges are positive cosines. Each sentence has a loop."""
     unit = normalize(vectors.round(9))
-    stretches = []
-    for stretch in np.array_split(unit, math.ceil(len(unit) / _STRETCH)):
-        parts = np.array_split(stretch, math.ceil(len(stretch) / _ROWS_AT_ONCE))
-        stretches.append(sparse.vstack([_strongest(part @ stretch.T) for part in parts]))
-    return sparse.block_diag(stretches, format="csr").maximum(sparse.eye_array(len(unit)))
+    segments = []
+    for segment in np.array_split(unit, math.ceil(len(unit) / _SEGMENT_SENTENCES)):
+        parts = np.array_split(segment, math.ceil(len(segment) / _ROWS_AT_ONCE))
+        segments.append(sparse.vstack([_strongest(part @ segment.T) for part in parts]))
+    return sparse.block_diag(segments, format="csr").maximum(sparse.eye_array(len(unit)))
 
 
 def markov_clusters(graph: Sparse, inflation: float) -> Ints:

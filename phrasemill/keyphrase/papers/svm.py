@@ -44,12 +44,12 @@ MOST_WORDS = 3
 
 @dataclass(frozen=True)
 class Vectors:
-    """A row for each way in which a candidate occurs: its part of the text, tags and depths."""
+    """A document's feature vectors: one for each distinct zone, tags and depths of a candidate."""
 
     phrases: list[str]
     stems: list[str]
     values: Floats
-    """With IDF still 0, since that takes a collection."""
+    """The feature matrix. IDF is still 0, since it needs a collection."""
     in_full_text: Counter[str]
 
 
@@ -76,7 +76,7 @@ class VectorMaker:
         )
 
     def phrase_counts(self, layout: Layout) -> Counter[str]:
-        """TF and IDF come from the full text, which needs no parse for that."""
+        """Counts stemmed n-grams in the full text, for TF and IDF. This needs no parse."""
         counts = Counter[str]()
         for block in layout.blocks:
             words = self._language.tokeniser.findall(block)
@@ -141,14 +141,17 @@ def hashes_of(stems: Iterable[str]) -> Hashes:
 
 @dataclass(frozen=True)
 class DocumentFrequencies:
-    """The training documents' phrases, for IDF."""
+    """How many training documents have each phrase, for IDF."""
 
     phrases: Hashes
     frequency: Array
     documents: int
 
     def values(self, vectors: Vectors, *, is_member: bool = False) -> Floats:
-        """A training document does not count itself, since a new one would not be counted."""
+        """The feature matrix with IDF filled in.
+
+        A training document (`is_member`) does not count itself, since a new one is not counted.
+        """
         frequency = look_up(self.phrases, self.frequency, hashes_of(vectors.stems)) - is_member
         values = vectors.values.copy()
         values[:, 1] = np.log((self.documents + 1) / (frequency.clip(0) + 1))
@@ -165,7 +168,7 @@ class PaperModel:
     collection: DocumentFrequencies
 
     def points(self, values: Floats) -> Floats:
-        """Scaled to 0..1 by the training set's range."""
+        """Scales feature values to 0..1 by the training set's range."""
         return self.kernel.points(dict(zip(FEATURES, values.T, strict=True))).clip(0, 1)
 
     def decide(self, points: Floats) -> Floats:
@@ -205,7 +208,7 @@ class PaperSvm:
         return [self.propose(vectors) for vectors in self._vector_maker.vectors(layouts)]
 
     def propose(self, vectors: Vectors) -> Iterable[Proposal]:
-        """By each phrase's best decision value. The classifier's positives score over 0.5."""
+        """Ranks phrases by their best decision value. The classifier's positives score over 0.5."""
         points = self._model.points(self._model.collection.values(vectors))
         decisions = self._model.decide(points)
         best: dict[str, int] = {}

@@ -27,13 +27,15 @@ from phrasemill.text.preprocess import all_groups
 GAMMA = 16.0
 COST = 34.0
 GRID = tuple(2.0**power for power in range(-3, 11))
-# An exact SVM takes time in the square of its input.
+# An exact SVM takes time quadratic in its input.
 MAX_DOCUMENTS = 2000
 MAX_VECTORS = 400_000
 
 
 @dataclass(frozen=True)
 class Example:
+    """A training document's feature vectors, and the stems of its known keyphrases."""
+
     vectors: Vectors
     gold: frozenset[str]
 

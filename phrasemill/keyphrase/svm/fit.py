@@ -23,7 +23,7 @@ from phrasemill.text.cleaning import clean
 from phrasemill.text.lexicon import Kind, Lexicon
 from phrasemill.text.preprocess import all_groups
 
-_MEMORY_FOLDS = 10
+_KEYPHRASENESS_FOLDS = 10
 
 # The linear term beside the kernel keeps the ranking sensible far from every landmark.
 _LINEAR_SHARE = 0.3
@@ -33,6 +33,8 @@ _SHARE_OF_THE_REST = 0.4
 
 @dataclass(frozen=True)
 class Examples:
+    """Labelled training rows, one for each shortlisted candidate."""
+
     features: Features
     memory_keys: Hashes
     is_gold: Flags
@@ -84,15 +86,15 @@ class Examples:
     def recalled_from_others(
         self, source: "Examples", known: KeyphrasenessCounts | None = None
     ) -> Features:
-        """Keyphraseness features as a new document gets them: without its own keyphrases counted.
+        """Out-of-fold keyphraseness features: as for a new document, its own labels do not count.
 
         Documents of `source` with the same number count as the same document.
         """
         features: Features = {}
-        for fold in range(_MEMORY_FOLDS):
-            memory = source[source.document % _MEMORY_FOLDS != fold].memory()
-            rows = self.document % _MEMORY_FOLDS == fold
-            recalled = (memory + known if known else memory).features(self.memory_keys[rows])
+        for fold in range(_KEYPHRASENESS_FOLDS):
+            counts = source[source.document % _KEYPHRASENESS_FOLDS != fold].memory()
+            rows = self.document % _KEYPHRASENESS_FOLDS == fold
+            recalled = (counts + known if known else counts).features(self.memory_keys[rows])
             for name, values in recalled.items():
                 features.setdefault(name, np.zeros(len(rows), np.float32))[rows] = values
         return features
@@ -154,7 +156,7 @@ def refine(
 
 
 def calibrate(model: SvmModel, points: Floats, is_gold: Flags, shortness: Array) -> SvmModel:
-    """Platt scaling. It never changes the order within a document."""
+    """Fits probabilities by Platt scaling, which never changes the order within a document."""
     if min(is_gold.sum(), (~is_gold).sum()) < 50:
         return model
     fitted = LogisticRegression().fit(np.column_stack([model.decide(points), shortness]), is_gold)
@@ -172,7 +174,7 @@ def _pairs(is_gold: Flags, document: Ints) -> tuple[Ints, Ints]:
 
 
 def _whitening(kernel: Kernel) -> Floats:
-    """The Nyström map, under which a plain squared norm is the kernel's own."""
+    """The Nyström whitening matrix, which makes the kernel's norm a plain Euclidean one."""
     values, vectors = np.linalg.eigh(kernel.rbf_kernel(kernel.landmarks))
     whitening: Floats = vectors / np.sqrt(values.clip(1e-6))
     return whitening

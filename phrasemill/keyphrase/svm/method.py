@@ -35,7 +35,7 @@ class DefaultSvm:
     def _reasons(
         self, shortlist: Shortlist, groups: dict[str, Features], points: Floats, row: int
     ) -> Reasons:
-        """What the decision value loses if a group of features is made average for the document."""
+        """Each feature group's effect: the drop in decision value at the document's mean."""
         average = points[shortlist.document == shortlist.document[row]].mean(axis=0)
         in_group = [
             [name in group for name in self._model.kernel.names] for group in groups.values()

@@ -16,7 +16,7 @@ _ROWS_AT_ONCE = 512  # keeps the kernel matrix in the processor's cache
 
 @dataclass(frozen=True)
 class Kernel:
-    """Standardises named features, and measures their likeness to each landmark."""
+    """Standardises named features, and computes their RBF kernel with each landmark."""
 
     names: Sequence[str]
     centre: Floats

@@ -1,4 +1,4 @@
-"""Teaches an existing model a user's own keyphrases, and measures what that gains."""
+"""Fine-tunes an SVM on a user's own keyphrases, and measures its gain on held-out documents."""
 
 import math
 from dataclasses import replace

@@ -25,7 +25,7 @@ _OTHER_SCRIPT = re.compile(r"[^\W\d_a-zA-Z\u00aa-\u02ff\u1e00-\u1eff]{3}")
 
 # In a longer text, a foreign abstract is too small a part to give tags.
 _MOST_CHARACTERS = 20_000
-_MOST_STRETCHES = 500
+_MOST_SEGMENTS = 500
 _PARAGRAPH_END = re.compile(r"(?<=[.!?。\n]\n)")
 _SENTENCE_END = re.compile(r"(?<=[.!?] )(?=[^a-z])|(?<=。)")
 _ENGLISH_MARK = re.compile(r" (?:the|and|of|to|that|with|for|from|this|are) ")
@@ -39,8 +39,9 @@ _TITLE_ADVANTAGE = 3
 
 
 def detect(texts: Sequence[str]) -> str:
-    """A statistical identifier costs as much as tagging an abstract, and guesses wildly at a
-    title. So the function words and the word tables speak first.
+    """The texts' language code, from function words and word tables or else from py3langid.
+
+    py3langid comes last: it costs as much as tagging an abstract, and is unreliable on a title.
     """
     sample = _sample(" ".join(texts))
     words = sampled_words(sample)
@@ -77,7 +78,7 @@ def function_word_votes(words: Sequence[str]) -> dict[str, int]:
 
 
 def _sample(text: str) -> str:
-    """From three places, since a long text may open with an abstract in another language."""
+    """Samples a long text in three places, since it may open with a foreign abstract."""
     if len(text) <= 3 * _SAMPLE_CHARACTERS + 2:
         return text
     starts = (0, len(text) // 4, len(text) // 2)
@@ -98,6 +99,8 @@ def _identifier() -> Any:
 
 @dataclass(frozen=True)
 class Segment:
+    """A title, paragraph or sentence whose language is judged on its own."""
+
     text: str
 
     @cached_property
@@ -113,7 +116,7 @@ class Segment:
         return detect([self.text])
 
     def known_in(self, code: str) -> float:
-        """Of its long words, since every language's table has the short ones."""
+        """The share of its long words that the language knows. Every table has the short ones."""
         words = _long(self.words)
         return known_share(words, code) if words else 0
 
@@ -134,7 +137,10 @@ class Segment:
         return is_likely and self.known_in(code) >= _MOSTLY_KNOWN
 
     def recurs_in(self, text: str) -> bool:
-        """A title's words come back in its abstract, but not in a translation of that."""
+        """Whether at least half of its long words occur in `text`.
+
+        A title's words recur in its abstract, but not in a translation of the abstract.
+        """
         words = _long(self.words)
         return 2 * sum(word in text for word in words) >= len(words)
 
@@ -162,18 +168,18 @@ def _long(words: list[str]) -> list[str]:
 
 
 def readable_parts(parts: Sequence[str]) -> tuple[str, Sequence[str]]:
-    """The language of a title and passages, and those again without what is foreign to it."""
+    """Detects the language of a title and passages, and returns them without foreign segments."""
     overall = detect(parts)
     is_short = sum(map(len, parts)) <= _MOST_CHARACTERS
     cut = [parts[:1], *(list(_cut(part)) if is_short else [part] for part in parts[1:])]
     texts = list(chain.from_iterable(cut))
-    if not 1 < len(texts) - texts.count("") <= _MOST_STRETCHES:
+    if not 1 < len(texts) - texts.count("") <= _MOST_SEGMENTS:
         return overall, parts
-    stretches = [Segment(text) for text in texts]
-    languages = _languages(stretches, overall)
-    if set(languages) == {overall} or not (code := _best_language(stretches, languages, overall)):
+    segments = [Segment(text) for text in texts]
+    languages = _languages(segments, overall)
+    if set(languages) == {overall} or not (code := _best_language(segments, languages, overall)):
         return overall, parts
-    verdicts = iter(languages if code == overall else _languages(stretches, code))
+    verdicts = iter(languages if code == overall else _languages(segments, code))
     # Line ends stay, so that what was on either side of a gap is not joined.
     return code, [
         "".join(text if next(verdicts) == code else "\n" * text.count("\n") for text in part)
@@ -182,7 +188,7 @@ def readable_parts(parts: Sequence[str]) -> tuple[str, Sequence[str]]:
 
 
 def _cut(passage: str) -> Iterator[str]:
-    """Into paragraphs, or into sentences where English and another language may share one."""
+    """Splits into paragraphs, or into sentences where one may mix English and another language."""
     for paragraph in _PARAGRAPH_END.split(passage):
         gaps = _ENGLISH_MARK.split(paragraph)
         is_shared = len(gaps) > 3 and any(map(_is_foreign_gap, gaps))
@@ -196,26 +202,26 @@ def _is_foreign_gap(gap: str) -> bool:
     return len(text.encode()) >= _LONG_GAP_BYTES and not Segment(text).is_plainly("en")
 
 
-def _languages(stretches: Sequence[Segment], presumed: str) -> list[str]:
-    doubtful = {n: each for n, each in enumerate(stretches) if not each.is_plainly(presumed)}
+def _languages(segments: Sequence[Segment], presumed: str) -> list[str]:
+    doubtful = {n: each for n, each in enumerate(segments) if not each.is_plainly(presumed)}
     if not doubtful:
-        return [presumed] * len(stretches)
-    rest = " ".join(each.text for n, each in enumerate(stretches) if n not in doubtful).lower()
+        return [presumed] * len(segments)
+    rest = " ".join(each.text for n, each in enumerate(segments) if n not in doubtful).lower()
     guesses = {n: each.guess for n, each in doubtful.items() if not each.recurs_in(rest)}
     # A weak guess counts if the record surely has that language.
     present = {code for n, code in guesses.items() if doubtful[n].bears_out_guess(presumed)}
-    return [guesses[n] if guesses.get(n) in present else presumed for n in range(len(stretches))]
+    return [guesses[n] if guesses.get(n) in present else presumed for n in range(len(segments))]
 
 
-def _best_language(stretches: list[Segment], languages: list[str], overall: str) -> str | None:
-    """The readable one with most words. The title's is favoured, as the work's own."""
+def _best_language(segments: list[Segment], languages: list[str], overall: str) -> str | None:
+    """The supported language with most words. The title's is favoured, as the work's own."""
     allowed = ("en",) if overall in _RELATIVES else LANGUAGES
     sizes = Counter[str]()
-    for each, code in zip(stretches, languages, strict=True):
+    for each, code in zip(segments, languages, strict=True):
         if code in allowed and len(each.words) >= _FEWEST_WORDS and each.could_be(code):
             sizes[code] += len(each.words)
-    least = _LEAST_SHARE * sum(len(each.words) for each in stretches)
-    favoured = languages[0] if stretches[0].words and languages[0] in languages[1:] else None
+    least = _LEAST_SHARE * sum(len(each.words) for each in segments)
+    favoured = languages[0] if segments[0].words and languages[0] in languages[1:] else None
     return max(
         (code for code, size in sizes.items() if size >= least),
         key=lambda code: sizes[code] * (_TITLE_ADVANTAGE if code == favoured else 1),

@@ -115,7 +115,7 @@ class Language:
         return word in self.words
 
     def stem(self, word: str) -> str:
-        """What all inflections of a lower-case word share. Never shown to anybody."""
+        """The stem that all inflections of a lower-case word share. Never shown to users."""
         stem: str = self._stemmer.stemWord(self.singular(word))
         return stem
 
@@ -166,7 +166,7 @@ def word_lists(code: str) -> dict[str, Any]:
 
 @cache
 def small_words(code: str) -> frozenset[str]:
-    """Function words, articles and linkers. Quick to get, unlike a whole language."""
+    """Function words, articles and linkers, without the cost of loading the whole language."""
     lists = word_lists(code)
     return frozenset([*lists["function_words"].split(), *lists["articles"], *lists["linkers"]])
 

@@ -59,7 +59,7 @@ class Sentence:
 
     @classmethod
     def from_dependencies(cls, words: Sequence[Word]) -> "Sentence":
-        """For parsers with no constituency tree."""
+        """Derives depths and noun phrases from dependencies, for want of a constituency tree."""
         return cls(words, _dependency_depths(words), _base_noun_phrases(words))
 
     def with_compounds_joined(self) -> "Sentence":
@@ -112,7 +112,7 @@ def _dependency_depths(words: Sequence[Word]) -> list[int]:
 
 
 def _base_noun_phrases(words: Sequence[Word]) -> list[range]:
-    """A noun with the determiners and modifiers that stand directly before it."""
+    """The span of each noun with the determiners and modifiers directly before it."""
     spans = []
     end = len(words)
     while end > 0:
@@ -135,6 +135,8 @@ def _modifies(words: Sequence[Word], place: int, span: range) -> bool:
 
 
 class Annotation(Enum):
+    """A kind of analysis that a parser gives and a method may need."""
+
     WORD_CLASSES = "word classes"
     PENN_TAGS = "Penn Treebank tags"
     DEPENDENCIES = "dependency trees"
@@ -148,7 +150,7 @@ class SyntacticParser(Protocol):
     """A parser that finds sentences and their structure."""
 
     name: str
-    """The same wherever the models lie, such as `spacy:en_core_web_sm`."""
+    """Such as `spacy:en_core_web_sm`. It does not depend on where the models are stored."""
     version: str
     """Changes when the models do."""
     language: str

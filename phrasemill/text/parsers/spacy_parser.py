@@ -1,4 +1,4 @@
-"""Any spaCy pipeline, by package name or path."""
+"""Wraps any spaCy pipeline, given by package name or path, as a `SyntacticParser`."""
 
 from collections.abc import Sequence
 from typing import Any

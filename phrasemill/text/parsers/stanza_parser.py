@@ -1,4 +1,4 @@
-"""Stanza, with models from its hub or from a folder."""
+"""Wraps Stanza as a `SyntacticParser`, with models from its hub or from a folder."""
 
 import hashlib
 import logging
@@ -70,7 +70,10 @@ class StanzaParser:
         return parsed
 
     def _tokenise(self, start: int, text: str) -> Iterator[tuple[int, Any]]:
-        """One text at a time: in a batch, a long text's tokens depend on its neighbours."""
+        """Tokenises one text, and splits sentences that are too long.
+
+        Texts are not batched, since a long text's tokens would then depend on its neighbours.
+        """
         if not text.strip():
             return
         document = self._pipeline.process(text, processors=["tokenize", "mwt"])
@@ -91,7 +94,10 @@ class StanzaParser:
             self._add_trees([sentence for document in documents for sentence in document.sentences])
 
     def _add_trees(self, sentences: list[Any]) -> None:
-        """Stanza drops a sentence that it gets stuck on, then fails for the whole batch."""
+        """Adds constituency trees, skipping any sentence that Stanza gets stuck on.
+
+        Stanza itself drops such a sentence, then fails for the whole batch.
+        """
         import stanza
 
         document = stanza.Document([])
@@ -138,7 +144,10 @@ def sentences_of(document: Any, offset: int, has_penn_tags: bool) -> Iterator[Se
 
 
 def _from_tree(words: Sequence[Word], tree: Any) -> Sentence:
-    """A word's depth is the number of phrases that it is in, the root among them."""
+    """Reads noun phrases and depths from a constituency tree.
+
+    A word's depth is the number of phrases that it is in, the root among them.
+    """
     depths: list[int] = []
     noun_phrases = []
     waiting = [(tree, 0, False)]
@@ -155,7 +164,10 @@ def _from_tree(words: Sequence[Word], tree: Any) -> Sentence:
 
 
 def _is_flat(node: Any) -> bool:
-    """The papers' parser had no NML, as in `(NP (NML support vector) machines)`."""
+    """Whether a phrase holds no other phrase but a flat NML.
+
+    The papers' parser had no NML, as in `(NP (NML support vector) machines)`.
+    """
     return all(
         child.is_preterminal() or (child.label == "NML" and _is_flat(child))
         for child in node.children
@@ -240,7 +252,10 @@ def _fetch_listing(folder: Path) -> None:
 
 
 def _check_that_hub_answers(url: str) -> None:
-    """Stanza's request has no timeout, so behind a silent firewall it would wait for minutes."""
+    """Raises if the hub times out.
+
+    Stanza's request has no timeout, so behind a silent firewall it would wait for minutes.
+    """
     try:
         urllib.request.urlopen(url, timeout=_HUB_SECONDS).close()
     except (OSError, ValueError) as error:
@@ -250,7 +265,10 @@ def _check_that_hub_answers(url: str) -> None:
 
 
 def _default_packages(folder: Path, language: str) -> tuple[str, dict[str, str]]:
-    """Stanza fails if asked for a processor that the language lacks, so ask for the rest."""
+    """The language's code, and the default package of each processor that it has.
+
+    Stanza fails if asked for a processor that the language lacks.
+    """
     from stanza.resources.common import load_resources_json
 
     resources = load_resources_json(str(folder))
@@ -281,7 +299,7 @@ def _pipeline(folder: Path, language: str, packages: dict[str, str], *, download
 
 
 def _fingerprint(pipeline: Any) -> str:
-    """Of the files themselves: the sums in resources.json go stale when a model is retrained."""
+    """Hashes the model files. The sums in resources.json go stale when a model is retrained."""
     digest = hashlib.sha256()
     # Several models read the same large file of word vectors.
     paths = dict.fromkeys(v for key, v in sorted(pipeline.config.items()) if key.endswith("_path"))
@@ -293,7 +311,7 @@ def _fingerprint(pipeline: Any) -> str:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Stanza logs each step, and its hub's client each retry. What matters is also raised."""
+    """Silences warnings and the logs of Stanza and its hub client. What matters is also raised."""
     # The client sets its logger's level when it is imported, which would undo ours.
     with suppress(ImportError):
         import_module("huggingface_hub.utils.logging")
