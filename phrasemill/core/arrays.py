@@ -26,9 +26,10 @@ def place_in_run(values: Array) -> Ints:
 
 
 def group_by_first_sight(keys: Array) -> tuple[Ints, Ints]:
-    """Numbers equal keys in order of appearance; returns each key's group and each group's first.
+    """Groups equal keys. Returns each key's group number and each group's first position.
 
-    Order of appearance, unlike sorted order, does not depend on what else is in the batch.
+    Groups are numbered in order of appearance, which unlike sorted order does not depend on what
+    else is in the batch.
     """
     order = np.argsort(keys)
     starts = run_starts(keys[order])

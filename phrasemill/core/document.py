@@ -31,6 +31,8 @@ class Document:
 
 @dataclass(frozen=True, slots=True)
 class Mention:
+    """One occurrence of a keyphrase in the text, with its context."""
+
     phrase: str
     zone: str
     word: int
@@ -40,23 +42,28 @@ class Mention:
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
+    """The evidence behind a keyphrase's score, and where the phrase occurs."""
+
     reasons: dict[str, float]
-    """What each kind of evidence did for the phrase."""
+    """The contribution of each kind of evidence."""
     count: int
     mentions: list[Mention]
-    """The first few."""
+    """The first few occurrences."""
 
 
 @dataclass(frozen=True, slots=True)
 class Keyphrase:
-    """`phrase` is the text's own spelling, `key` the facet value, `score` between 0 and 1."""
+    """An extracted phrase or concept.
+
+    `phrase` is the text's own spelling, `key` the facet value, `score` between 0 and 1.
+    """
 
     phrase: str
     key: str
     score: float
     uri: str | None = None
-    """With a vocabulary, the concept. `key` is its preferred label, as is `phrase` if the text
-    does not name it.
+    """With a vocabulary, the concept's URI. `key` is then its preferred label, and so is `phrase`
+    if the text does not name the concept.
     """
     explanation: Explanation | None = None
 

@@ -10,7 +10,7 @@ JsonError = simplejson.JSONDecodeError
 
 
 class Number(simplejson.RawJSON):
-    """A number with a fraction or an exponent."""
+    """A number with a fraction or an exponent, kept as its original text."""
 
     def __str__(self) -> str:
         return self.encoded_json
@@ -27,7 +27,7 @@ def loads(text: str | bytes) -> Any:
 
 
 def _constant(name: str) -> None:
-    """pandas and Python write a missing value as NaN. Infinity has no such stand-in."""
+    """Reads NaN as null, since pandas and Python write missing values so. Rejects Infinity."""
     if name != "NaN":
         raise JsonError(f"JSON has no {name}", name, 0)
 

@@ -10,6 +10,8 @@ from phrasemill.core.exact_json import JsonObject, Number
 
 @dataclass(frozen=True)
 class Fields:
+    """The names of the title and text fields, and of the three fields that hold tags."""
+
     title: str = "title"
     text: tuple[str, ...] = ("text",)
     keyphrases: str = "auto_keyphrases"
@@ -46,7 +48,7 @@ class Fields:
 
 @dataclass(frozen=True)
 class FieldChoice:
-    """The fields that a user has named, which may be none."""
+    """The field names that a user has given, if any, to override recorded or default ones."""
 
     title: str | None = None
     text: tuple[str, ...] = ()

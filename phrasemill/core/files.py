@@ -12,7 +12,10 @@ from typing import BinaryIO, TextIO
 
 
 def as_unicode(file: io.BufferedReader) -> TextIO:
-    """A code page is never guessed, since a wrong label would spread over a whole index."""
+    """Opens a binary file as UTF-8 or UTF-16 text.
+
+    A code page is never guessed, since a wrongly decoded label would spread over a whole index.
+    """
     import chardet
 
     detected = chardet.detect(
@@ -26,7 +29,7 @@ def as_unicode(file: io.BufferedReader) -> TextIO:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A reader sees the old file or the new one, never a part."""
+    """Writes a file atomically: a reader sees the old file or the new one, never a part."""
     path = path.resolve()  # a link stays a link
     if not path.parent.is_dir():
         raise FileNotFoundError(errno.ENOENT, "There is no such folder", str(path.parent))

@@ -18,7 +18,7 @@ def hash_of(text: str, byte_order: Literal["big", "little"] = "big") -> int:
 
 
 def joined(before: H, after: H, shift: Any = _BASE) -> H:
-    """The hash of two phrases in a row. `shift` is the `shift_of` the second one's length."""
+    """The hash of two phrases in a row. `shift` is `shift_of(words in the second phrase)`."""
     both: H = (before * shift + after) & _MASK
     return both
 

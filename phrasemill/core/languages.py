@@ -1,4 +1,4 @@
-"""The codes of the languages that phrasemill reads, and of those that users write."""
+"""The supported languages, and normalisation of language tags."""
 
 LANGUAGES = ("en", "de", "es", "fr", "it", "nl", "pt")
 UNDETERMINED = "und"
@@ -9,13 +9,13 @@ _THREE_LETTER_CODES = {
 
 
 def primary_code(tag: str) -> str:
-    """`en` for `EN`, `en-US`, `en_GB` and `eng`."""
+    """Normalises a language tag: `en` for `EN`, `en-US`, `en_GB` and `eng`."""
     code = tag.strip().lower().replace("_", "-").partition("-")[0]
     return _THREE_LETTER_CODES.get(code, code)
 
 
 def why_unread(code: str) -> str | None:
-    """Why a text whose language has this code gives no phrases, if it does not."""
+    """Why a text with this language code gets no phrases. None if the language is supported."""
     if code == UNDETERMINED:
         return "the text has no words"
     return None if code in LANGUAGES else f"the text is in {code!r}, which phrasemill does not read"

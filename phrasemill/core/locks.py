@@ -10,7 +10,11 @@ _held: list["ForkSafeLock"] = []
 
 
 class ForkSafeLock:
-    """A child forked while another thread held it would get it locked, and its work half done."""
+    """A reentrant lock that is acquired before every fork, and released after it.
+
+    Otherwise a child forked while another thread held it would inherit it locked, with that
+    thread's work half done.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.RLock()

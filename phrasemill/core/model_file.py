@@ -42,7 +42,7 @@ class ModelFile:
 
     @contextmanager
     def checking(self) -> Iterator[None]:
-        """For reading a model out of the header and arrays, any of which may be missing."""
+        """Reports a missing or malformed header entry or array as a damaged model."""
         try:
             yield
         except (KeyError, TypeError, ValueError) as error:
@@ -91,7 +91,11 @@ def read_shipped(path: Path) -> ModelFile:
 
 
 def model_to_replace(path: Path, *, overwrite: bool) -> ModelFile | None:
-    """Fails now, not after training, if `path` cannot be written or holds something else."""
+    """Checks the output path before training, and returns the model that is there.
+
+    Returns None for a missing or empty file, or with `overwrite`. Fails now, not after training, if
+    `path` cannot be written or holds something else.
+    """
     if not path.parent.is_dir():
         raise ModelError(f"Cannot write the model {path}: there is no folder {path.parent}.")
     if not path.exists() or (path.is_file() and (overwrite or path.stat().st_size == 0)):

@@ -26,14 +26,14 @@ FEWEST_TASKS_TO_SHARE = 4
 
 
 class ProcessLostError(Exception):
-    """A process crashed or overran. Its text goes after a subject: `crashed (SIGKILL)`."""
+    """A process crashed or timed out. The message has no subject: `crashed (SIGKILL)`."""
 
 
 class Pool:
-    """Up to `size` processes. Each calls `make` once, and gives its tasks to what that returns.
+    """A pool of up to `size` subprocesses. Each calls `make` once to get its task handler.
 
-    A process starts on first use, and again after it is lost. None outlives this one. The standard
-    library's pools cannot end a single task, or say which task a lost process had.
+    A process starts on first use, and again after it is lost. None outlives its parent. The
+    standard library's pools cannot end a single task, or say which task a lost process had.
     """
 
     def __init__(self, make: Callable[[], Callable[[Any], Any]], size: int = 1) -> None:

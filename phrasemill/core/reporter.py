@@ -1,4 +1,4 @@
-"""How long work reports progress and failed documents. Only the command line prints."""
+"""How long-running work reports progress and failures. Only the command line prints."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -6,6 +6,8 @@ from typing import Protocol
 
 @dataclass(frozen=True, slots=True)
 class Problem:
+    """A failure of one file or document, which does not stop the run."""
+
     where: str
     cause: str
 
@@ -25,7 +27,7 @@ class Reporter(Protocol):
 
 
 class SilentReporter:
-    """For work that nobody is watching."""
+    """A reporter that discards everything."""
 
     def begin(self, activity: str, total: int | None) -> None:
         pass

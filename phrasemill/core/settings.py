@@ -1,4 +1,4 @@
-"""All that decides a document's tags, and the stamp that says whether they are current."""
+"""The settings that decide a document's tags, and the stamp that says if those are current."""
 
 import hashlib
 import json
@@ -13,7 +13,7 @@ from phrasemill.core.fields import Fields, values_at
 
 RECORD_VERSION = 1
 OUTDATED_STAMP = "pending:"
-"""With a colon, so that no search for the word finds it."""
+"""Marks tags as out of date. The colon keeps a search for the word from finding it."""
 STAMP_PREFIXES = ("done:", "failed:", "pending")
 State = Literal["done", "failed", "pending"]
 
@@ -33,7 +33,10 @@ def text_digest_in(stamp: str) -> str:
 
 @dataclass(frozen=True)
 class Settings:
-    """Recorded with the index, so that every process can tell whether it agrees."""
+    """The field names and extraction signature that tags are made with.
+
+    Recorded with the index, so that every process can tell whether it agrees.
+    """
 
     fields: Fields
     extraction: Mapping[str, str]
@@ -47,7 +50,10 @@ class Settings:
         return self == self.for_removal()
 
     def for_removal(self) -> "Settings":
-        """Nobody can tag under these, so no watcher puts back what is being taken out."""
+        """The settings to record during `remove`.
+
+        No process can tag under them, so no watcher puts back what is being taken out.
+        """
         return Settings(self.fields, {"tags": "removed"})
 
     def stamp_prefix(self, *, failed: bool = False) -> str:
@@ -65,7 +71,7 @@ class Settings:
         return "failed" if failed else "done"
 
     def differences(self, other: "Settings") -> str:
-        """For example `top 10 instead of 5`."""
+        """Describes how these settings differ from `other`: `top 10 instead of 5`."""
         mine, theirs = self._flat(), other._flat()
         return ", ".join(
             f"{name} {mine.get(name, 'unset')} instead of {theirs.get(name, 'unset')}"

@@ -1,4 +1,4 @@
-"""Sparse vectors and tables, whose cost follows their entries and not the size of a thesaurus."""
+"""Sparse vectors and matrices, whose cost grows with their entries, not with the thesaurus."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,14 +10,14 @@ from phrasemill.core.arrays import Array, Flags, Floats, Ints, run_starts
 
 
 def ranges(starts: Array, ends: Array) -> tuple[Ints, Ints]:
-    """Every number of every range, after the number of the range that it is in."""
+    """Expands ranges. Returns the index of each element's range, and the elements."""
     sizes = ends - starts
     owner = np.arange(len(sizes)).repeat(sizes)
     return owner, np.arange(len(owner)) + (ends - sizes.cumsum())[owner]
 
 
 def places_in(sorted_keys: Array, keys: Array) -> tuple[Flags, Ints]:
-    """Which keys are there, and where those stand."""
+    """A mask of the keys that are in `sorted_keys`, and their positions there."""
     place = sorted_keys.searchsorted(keys)
     found = place < len(sorted_keys)
     found[found] = sorted_keys[place[found]] == keys[found]
@@ -26,6 +26,8 @@ def places_in(sorted_keys: Array, keys: Array) -> tuple[Flags, Ints]:
 
 @dataclass(frozen=True, slots=True)
 class Vector:
+    """A sparse vector."""
+
     keys: Array
     """Sorted, and distinct."""
     values: Array
@@ -45,7 +47,7 @@ class Vector:
         return values
 
     def best(self, count: int) -> "Vector":
-        """The highest entries. Of equal ones, those with the lowest keys."""
+        """The `count` highest entries. Ties go to the lowest keys."""
         if len(self.keys) <= count:
             return self
         contenders = np.flatnonzero(self.values >= np.partition(self.values, -count)[-count])
@@ -58,7 +60,7 @@ class Vector:
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """Rows of weighted entries."""
+    """A sparse matrix in compressed sparse row (CSR) form."""
 
     starts: Ints
     columns: Array
@@ -79,7 +81,7 @@ class Table:
         return {f"{name}_{part}": values for part, values in parts.items()}
 
     def check(self, row_count: int, column_count: int) -> None:
-        """For a table out of a file."""
+        """Validates a table that was loaded from a file, or raises `ValueError`."""
         if not (
             self.starts.shape == (row_count + 1,)
             and self.columns.shape == self.weights.shape == (self.starts[-1],)
@@ -92,7 +94,7 @@ class Table:
         return self.columns[self.starts[number] : self.starts[number + 1]]
 
     def listed(self, rows: Array) -> tuple[Ints, Array, Floats]:
-        """The entries of some rows: the place of each one's row, its column and its weight."""
+        """The entries of some rows, as three arrays: index into `rows`, column and weight."""
         owner, place = ranges(self.starts[rows], self.starts[rows + 1])
         return owner, self.columns[place], self.weights[place].astype(np.float64)
 

@@ -65,12 +65,12 @@ class Endpoint:
         return {}
 
     def pool(self) -> urllib3.PoolManager:
-        """Follows no redirect, so a login goes only where it was meant to."""
+        """A connection pool that follows no redirect, so a login goes only to this server."""
         timeout = urllib3.Timeout(connect=10, read=TIMEOUT_SECONDS)
         return urllib3.PoolManager(ca_certs=self.ca_file, retries=False, timeout=timeout, maxsize=8)
 
     def probe(self, path: str, key_scheme: str) -> urllib3.BaseHTTPResponse:
-        """A first request, made only once, so that a mistyped address is reported at once."""
+        """Sends a first request with no retries, so that a mistyped address fails at once."""
         try:
             with self.pool() as pool:
                 reply = pool.request("GET", self.url + path, headers=self.headers(key_scheme))
@@ -89,7 +89,7 @@ class Endpoint:
         return reply
 
     def why_unknown(self) -> EngineError:
-        """For when no engine has recognised the answer to its probe."""
+        """The error to raise when no engine has recognised the answer to its probe."""
         if forbidden := [path for path, status in self._statuses.items() if status == 403]:
             return EngineError(f"{self.url} does not let this login read {forbidden[-1]}.")
         if 401 not in self._statuses.values():

@@ -38,7 +38,7 @@ class Location:
 
     @property
     def short_name(self) -> str:
-        """The same for every process that means this index, whatever it calls the host."""
+        """A name for the index that is the same in every process, whatever it calls the host."""
         if self.is_server:
             return without_secrets(self.address).rstrip("/").rpartition("/")[2]
         path = Path(self.address).expanduser().resolve()

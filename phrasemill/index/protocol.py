@@ -19,7 +19,7 @@ PAGE_CHARACTERS = 4_000_000
 
 @dataclass(frozen=True)
 class Scope:
-    """Which documents a sweep is about: those that meet all of this."""
+    """The filters that a sweep's documents must all pass."""
 
     fields: Fields = field(default_factory=Fields)
     query: str = ""
@@ -27,10 +27,10 @@ class Scope:
     ids: Sequence[str] | None = None
     largest_slice: int = 500
     is_for_writing: bool = True
-    """If so, it leaves out the parts of the index that are read-only."""
+    """If so, the sweep leaves out the parts of the index that are read-only."""
 
     def slice_size(self, total: int) -> int:
-        """Small enough to keep several workers busy, large enough for bulk requests to pay."""
+        """Documents per slice: few enough to keep several workers busy, enough for bulk writes."""
         return min(self.largest_slice, max(50, total // 16))
 
 
@@ -39,11 +39,11 @@ EVERYTHING = Scope()
 
 @dataclass(frozen=True, slots=True)
 class Slice:
-    """Some documents of one partition. It holds no text, and no state on the server."""
+    """A reference to some documents of one partition. It holds no text and no server state."""
 
     partition: str
     selector: JsonObject
-    """However the engine names them. Opaque to others."""
+    """The engine's own way to select the documents. Opaque to others."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class StoredDocument:
     version: Any = None
     """Whatever the engine needs to write to this very version. Opaque to others."""
     withheld: Sequence[str] = ()
-    """What it also has, but the engine does not give back. Only `get` looks for that."""
+    """Fields that it has but the engine does not return. Only `get` fills this in."""
 
     @property
     def where(self) -> str:
@@ -75,6 +75,8 @@ class StoredDocument:
 
 
 class Write(Enum):
+    """The result of a conditional write that was not rejected."""
+
     DONE = auto()
     CHANGED = auto()
     """The document changed or was deleted since it was read, so nothing was written."""
@@ -82,11 +84,15 @@ class Write(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Rejected:
+    """The result of a write that was refused for one document."""
+
     cause: str
 
 
 @dataclass(frozen=True)
 class Counts:
+    """How many of an index's documents are in each tagging state."""
+
     documents: int
     tagged: int
     failed: int
@@ -99,7 +105,7 @@ class Counts:
 
 
 Update = tuple[StoredDocument, Tags | None]
-"""With None, our fields are taken out."""
+"""A document and its new tags. None removes our fields."""
 
 
 class Index(Protocol):
@@ -112,7 +118,7 @@ class Index(Protocol):
         """Creates the index unless it exists."""
 
     def settings(self) -> Settings | None:
-        """What `prepare` recorded last."""
+        """The settings that `prepare` recorded last, if any."""
 
     def require_safe(self, fields: Fields) -> None:
         """Raises `UnsafeIndexError` if the way that the index is set up forbids writing tags."""
@@ -124,7 +130,7 @@ class Index(Protocol):
         """Raises `UnsafeIndexError`, or adds our fields and records the settings."""
 
     def get(self, ids: Sequence[str], fields: Fields) -> list[StoredDocument]:
-        """Those of the documents that exist, and that this name for the index shows."""
+        """Fetches documents by id, leaving out those that are missing or that an alias hides."""
 
     def as_stored(self, document_id: str, source: JsonObject) -> JsonObject:
         """The shape in which `get` would give this source back."""
@@ -148,7 +154,7 @@ class Index(Protocol):
         """The slice's documents as they are now, in pages of about `PAGE_CHARACTERS`."""
 
     def write_tags(self, updates: Sequence[Update], settings: Settings) -> list[Write | Rejected]:
-        """Writes to documents that are as `read` gave them, if `settings` are still recorded."""
+        """Writes tags to documents unchanged since `read`, if `settings` are still recorded."""
 
     def publish(self) -> None:
         """Makes what has been written visible to searches, as far as that is ours to do."""

@@ -1,4 +1,4 @@
-"""What a reader can ask of an index, and what comes back. No query is a syntax error."""
+"""Search queries, their results, and the searcher interface. No query is a syntax error."""
 
 import re
 import unicodedata
@@ -21,7 +21,7 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 _ACCENTED = [chr(code) for code in range(0xE0, 0x100)]
 
 LONGEST_VALUE = 256
-"""Of a field to filter by. Dynamic mappings and schemaless Solr keep no more either."""
+"""The longest value to filter by. Dynamic mappings and schemaless Solr keep no more either."""
 KEYS_PER_SHARD = 2000
 
 
@@ -61,7 +61,7 @@ class Query:
 
     @property
     def is_unanswerable(self) -> bool:
-        """True for `???`, which is not an empty query, yet has no word to look for."""
+        """Whether nothing can match, as for `???`, which is not empty but has no word."""
         has_no_word = bool(self.text.strip()) and not self.terms
         exact = (*self.facets, *(value for _, value in self.filters))
         return has_no_word or any(map(_UNPRINTABLE.search, exact))
@@ -73,13 +73,13 @@ class Query:
 
     @property
     def prefix_letters(self) -> list[str]:
-        """For each character of `facet_prefix`, those that it stands for."""
+        """For each character of `facet_prefix`, the characters that it matches."""
         typed = unicodedata.normalize("NFC", _UNPRINTABLE.sub(" ", self.facet_prefix))
         return [alike(character) for character in " ".join(typed.split())]
 
     @property
     def prefix_pattern(self) -> str:
-        """Matches a whole key, and means the same to Lucene and to Java."""
+        """`facet_prefix` as a regular expression for a whole key, in Lucene and Java alike."""
         classes = (
             each if each.isalnum() else "\\" + "\\".join(each) for each in self.prefix_letters
         )
@@ -87,7 +87,7 @@ class Query:
 
 
 def alike(character: str) -> str:
-    """The characters that a reader may mean by typing this one."""
+    """The characters that a typed one matches: its cases and accented forms."""
     if character in " -":
         return " -"
     lower = character.lower()
@@ -136,6 +136,8 @@ class View:
 
 @dataclass(frozen=True)
 class Found(Hit):
+    """A hit with the text, metadata and detail that a `View` asked for."""
+
     text: str
     metadata: dict[str, list[str]]
     detail: JsonObject
@@ -158,6 +160,8 @@ class Found(Hit):
 
 @dataclass(frozen=True)
 class Listing:
+    """The result of `Searcher.browse`: a page of hits, with facet and field value counts."""
+
     total: int
     hits: list[Found] = field(default_factory=list)
     facets: list[Facet] = field(default_factory=list)
@@ -171,9 +175,9 @@ class UncountableFieldError(OptionError):
 
 
 class Searcher(ABC):
-    """Keeps what it has read of a schema, so take a new one to see a change there.
+    """Full-text search and facet counts on one index. `tests/index/test_search.py` defines it.
 
-    `tests/index/test_search.py` defines it.
+    It caches the schema, so make a new one to see a change there.
     """
 
     def search(self, query: Query) -> Results:

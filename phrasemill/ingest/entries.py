@@ -90,6 +90,8 @@ class BibliographicRecord:
 
 @dataclass(frozen=True, slots=True)
 class BadEntry:
+    """A record that could not be read, with its place in the file and the cause."""
+
     place: str
     cause: str
 
@@ -98,7 +100,7 @@ AnyEntry = Entry | BibliographicRecord | BadEntry
 
 
 def tidy(text: str) -> str:
-    """One line in one Unicode form, so that equal facet values are equal strings."""
+    """Collapses whitespace and normalises to NFC, so that equal facet values are equal strings."""
     return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
@@ -107,12 +109,12 @@ def first(values: Iterable[str]) -> str:
 
 
 def split_list(text: str) -> list[str]:
-    """Commas stay, since names and inverted headings have them."""
+    """Splits at semicolons, bars and line ends. Names and inverted headings keep their commas."""
     return _distinct(_LIST_SEPARATOR.split(text))
 
 
 def split_keywords(text: str) -> list[str]:
-    """For keywords that authors type, where commas separate unless something else does."""
+    """Splits authors' keywords. Commas separate them if no semicolon or line end does."""
     text = re.sub(r"\n[ \t]+|(?<=[,;])\n", " ", text.strip())  # a wrapped line
     return split_list(text if ";" in text or "\n" in text else text.replace(",", ";"))
 
@@ -122,7 +124,7 @@ def year_in(date: str) -> int | None:
 
 
 def datestamp_in(text: str) -> str:
-    """From `2020-01-31`, `2020-01-31T12:00:00Z` or MARC's `20200131120000.0`."""
+    """14 digits from `2020-01-31`, `2020-01-31T12:00:00Z` or MARC's `20200131120000.0`."""
     digits = re.sub(r"[^0-9]", "", text)
     return digits[:14].ljust(14, "0") if len(digits) >= 8 else ""
 
@@ -136,7 +138,10 @@ def is_uri(text: str) -> bool:
 
 
 def is_decoded(text: str) -> bool:
-    """Files are decoded with `surrogateescape`, so that one bad line does not end the file."""
+    """Whether the text has no undecodable bytes.
+
+    Files are decoded with `surrogateescape`, so that one bad line does not end the file.
+    """
     return text.isascii() or not _ESCAPED_BYTE.search(text)
 
 
@@ -157,7 +162,7 @@ class Tagging:
     values: JsonObject
     """Our fields, with the detail as a string of JSON."""
     version: str
-    """Of phrasemill."""
+    """phrasemill's version."""
     subject_source: str | None = None
     """The vocabulary's MARC code."""
     heading_of: Callable[[str, str], Heading] | None = None

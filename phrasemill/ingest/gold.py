@@ -14,7 +14,10 @@ from phrasemill.ingest.reader import Record
 def labelled(
     records: Iterable[Record], gold_field: str, reporter: Reporter, *, are_subjects: bool = False
 ) -> Iterator[LabelledDocument]:
-    """Subjects stay whole: only a vocabulary knows that `Libraries, Academic` is no list."""
+    """Pairs each record's document with its gold keyphrases, and reports records without any.
+
+    Subjects are not split: only a vocabulary knows that `Libraries, Academic` is no list.
+    """
     found = uncatalogued = 0
     for record in records:
         try:

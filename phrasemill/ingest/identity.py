@@ -36,7 +36,10 @@ class Comparison:
 
     @property
     def is_same_work(self) -> bool:
-        """An edit leaves most parts recognisable. In doubt, the records are different."""
+        """Whether these are versions of one work. In doubt, they are different.
+
+        An edit leaves most parts recognisable.
+        """
         if self.title and self.text:
             return True
         if self.author is False:
@@ -53,14 +56,17 @@ class Comparison:
 
     @property
     def is_related(self) -> bool:
-        """Enough for a record that says of itself that it is a later version."""
+        """Whether any part agrees, which is enough if a record claims to be a later version."""
         return bool(self.title or self.text or self.author or self.shares_title_words)
 
 
 def compare(
     old: JsonObject, new: JsonObject, fields: Fields, boilerplate: Container[int] = ()
 ) -> Comparison:
-    """`boilerplate` has the `text_hash` of each text that several records have."""
+    """Compares two records' titles, texts, authors and years.
+
+    `boilerplate` has the `text_hash` of each text that several records have.
+    """
     parts = [(_words(old, *paths), _words(new, *paths)) for paths in _paths(fields)]
     titles, texts, authors, years = parts
     # Beside titles, such a text says nothing.
@@ -112,7 +118,10 @@ def _words(
 
 
 def _are_titles_alike(titles: Sequence[list[str]], main_titles: Sequence[list[str]]) -> bool:
-    """Equal but for an added subtitle or a typing error. Another number makes another volume."""
+    """Whether the titles are equal but for an added subtitle or a typing error.
+
+    A changed number is no typing error: it means another volume.
+    """
     one, other = titles
     if one == main_titles[1] or other == main_titles[0]:
         return True

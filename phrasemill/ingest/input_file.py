@@ -72,11 +72,13 @@ def name_of(path: Path) -> str:
 
 
 class InputFile:
+    """An open input file, unpacked if it is gzip, whose head can be inspected before reading."""
+
     def __init__(self, path: Path, raw: BinaryIO, encoding: str | None) -> None:
         self.path = path
         self.remarks: list[str] = []
         self.skipped: Counter[str] = Counter()
-        """How many records of each kind were no documents, which is no failure."""
+        """How many records of each kind were skipped as not being documents. They are no errors."""
         self._stream = _Stream(raw, is_gzip(path))
         self._legacy_encoding = encoding
         self.binary = io.BufferedReader(self._stream, HEAD_BYTES)
@@ -169,7 +171,7 @@ class _Stream(io.RawIOBase):
 
 @contextmanager
 def open_file(path: Path, encoding: str | None = None) -> Iterator[InputFile]:
-    """Whatever goes wrong in opening is a `DocumentError`."""
+    """Opens a file or standard input. Any failure to open it is a `DocumentError`."""
     with ExitStack() as stack:
         try:
             is_piped = path == STANDARD_INPUT
@@ -190,7 +192,7 @@ def require_size(size: int, limit: int) -> None:
 
 
 def cut_after(read: Callable[[int], AnyStr], end: re.Pattern[AnyStr]) -> Iterator[AnyStr]:
-    """All of a stream, in stretches that each close with `end`, apart from the last."""
+    """Splits a stream after each match of `end`. The last segment may have no match."""
     rest = read(BLOCK_BYTES)
     while True:
         start = 0

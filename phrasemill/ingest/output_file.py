@@ -60,7 +60,10 @@ class Coverage:
         return lacks if gone > max(total // _WEEDED_ONE_IN, total > 3) else None
 
     def _are_gone(self) -> Iterator[bool]:
-        """For each earlier record that was not deleted. A new record stands for only one."""
+        """For each earlier record that was not deleted, whether the new export lacks it.
+
+        A new record accounts for only one earlier one.
+        """
         openings = Counter(opening for _, _, opening in self._earlier)
         left = self._met.copy()
         for record_id, title, opening in self._earlier:

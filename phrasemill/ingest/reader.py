@@ -35,6 +35,8 @@ _UNIQUE_ID = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Record:
+    """A validated input record, with its id, its text and its place in the file."""
+
     id: str | int
     """As the user wrote it. `document.id` is the id in an index."""
     source: JsonObject
@@ -42,7 +44,7 @@ class Record:
     where: str
     header: Header = field(default_factory=Header)
     export: str = ""
-    """The same whenever its file, or another of the same named source, is read."""
+    """Identifies its origin across runs: the `--source` name, or a digest of the file's path."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class RecordReader:
     id_field: str = "id"
     input_format: str | None = None
     encoding: str | None = None
-    """That of files which are not in Unicode."""
+    """The encoding of files that are not in Unicode."""
     source: str | None = None
     """A name that goes before each id, to keep it apart from the ids of other sources."""
     yields_deletions: bool = False
@@ -171,7 +173,7 @@ class RecordReader:
         return Record(given, source, self.fields.document(stored, source), where, header, export)
 
     def _digest(self, source: JsonObject) -> str:
-        """The same before and after `enrich`."""
+        """A digest of the record without our fields, so it is the same after `enrich`."""
         return digest_of({k: v for k, v in source.items() if k not in self.fields.written})
 
     def _has_text(self, source: JsonObject) -> bool:
@@ -211,7 +213,7 @@ class RecordReader:
 
 
 def _guarded(items: Iterator[T]) -> Iterator[T]:
-    """Whatever a library makes of a strange file, it must not end a night's run."""
+    """Turns any exception into a `DocumentError`, so that a strange file cannot end the run."""
     try:
         yield from items
     except DocumentError:
@@ -225,7 +227,7 @@ def _printable(path: Path) -> str:
 
 
 def _digest_of_path(path: Path) -> str:
-    """It is stored with documents, where a path would give away the names of folders."""
+    """A digest to store with documents in place of the path, which would reveal folder names."""
     return "" if size_on_disk(path) is None else digest_of(_printable(path.resolve()))
 
 

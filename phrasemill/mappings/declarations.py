@@ -1,4 +1,4 @@
-"""Our fields as text, for an index that does not exist yet or that we may not alter."""
+"""Our field declarations as text, for an index that does not exist yet or that we may not alter."""
 
 import json
 from collections.abc import Callable

@@ -40,7 +40,7 @@ def mapped_fields(mapping: JsonObject, prefix: str = "") -> Iterator[tuple[str, 
 
 
 def fields_of_type(mapping: JsonObject, *types: str) -> Iterator[str]:
-    """Their paths, multi-fields included."""
+    """The paths of the fields of these types, multi-fields included."""
     for name, field in mapped_fields(mapping):
         multi_fields = {f"{name}.{sub}": how for sub, how in field.get("fields", {}).items()}
         yield from (
@@ -49,7 +49,7 @@ def fields_of_type(mapping: JsonObject, *types: str) -> Iterator[str]:
 
 
 def semantic_fields(mapping: JsonObject) -> list[str]:
-    """Those whose values the server sends to a model as it indexes them."""
+    """The fields whose values the server sends to a model as it indexes them."""
     return list(fields_of_type(mapping, "semantic_text", "semantic"))
 
 

@@ -165,12 +165,15 @@ def external_version_risks(mapping: JsonObject, settings: JsonObject) -> Iterato
 
 
 def is_external(version: int, seq_no: int) -> bool:
-    """The server's own counter cannot outrun the number of writes to the shard."""
+    """Whether a version number must have been set by an application.
+
+    The server's own counter cannot exceed the number of writes to the shard.
+    """
     return version > seq_no + 1
 
 
 def _is_respelled(number: Number) -> bool:
-    """In a keyword field, another spelling is another value."""
+    """Whether an update would reformat the number, which changes its value in a keyword field."""
     return _as_java_prints(number) != str(number)
 
 

@@ -10,6 +10,8 @@ from phrasemill.core.settings import STAMP_PREFIXES
 
 
 class Use(Enum):
+    """How one of our fields is queried, which decides its mapping."""
+
     FACET = auto()
     """Many exact values, to filter and count by."""
     FILTER = auto()
@@ -41,7 +43,7 @@ class Provenance:
     export: str = ""
     """The name given with `--source`, or else a digest of the file's path."""
     digest: str = ""
-    """Of the record. Empty for a document that has no provenance."""
+    """The record's digest. Empty for a document that has no provenance."""
     fields: list[str] = field(default_factory=list)
     agency: str = ""
     datestamp: str = ""
@@ -59,7 +61,7 @@ class Provenance:
 
 
 def split_source(source: JsonObject, fields: Fields) -> tuple[JsonObject, Tags | None]:
-    """Parts the user's fields from ours. With no stamp, a field of our name is the user's."""
+    """Splits the user's fields from our tags. With no stamp, a field of our name is the user's."""
     stamp = source.get(fields.stamp)
     if not isinstance(stamp, str) or not stamp.startswith(STAMP_PREFIXES):
         return source, None

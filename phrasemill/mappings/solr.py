@@ -31,14 +31,14 @@ class Copy:
 
 @dataclass(frozen=True)
 class Schema:
-    """As the Schema API describes it, with `showDefaults`."""
+    """A Solr schema, as the Schema API describes it with `showDefaults`."""
 
     key: str
     fields: dict[str, JsonObject]
     dynamic_fields: dict[str, JsonObject]
     copy_fields: list[JsonObject]
     classes: dict[str, str]
-    """Of each field type."""
+    """The class of each field type."""
 
     def field(self, name: str) -> JsonObject | None:
         if name in self.fields:
@@ -104,7 +104,7 @@ def our_fields(fields: Fields, string_type: str = "string") -> list[JsonObject]:
 
 
 def classic_lines(declarations: list[JsonObject]) -> list[str]:
-    """For schema.xml. `Fields` allows no name that would need escaping."""
+    """The `<field>` lines for schema.xml. `Fields` allows no name that would need escaping."""
 
     def attribute(name: str, value: object) -> str:
         return f'{name}="{str(value).lower() if isinstance(value, bool) else value}"'

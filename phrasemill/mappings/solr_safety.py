@@ -78,10 +78,10 @@ def chain_risks(config: JsonObject, parameters: Mapping[str, str], key: str) -> 
 def document_risks(
     schema: Schema, ids: set[str], family: list[JsonObject], having: Mapping[str, int]
 ) -> Iterator[str]:
-    """What an update would do to these documents. `family` is they and their children.
+    """What an update would do to these documents. `family` holds them and their children.
 
-    `having` counts those of them that have each field in the index. Under `_root_` it counts those
-    that belong to a document outside `ids`.
+    `having` counts, for each field, the family's documents that have it in the index. Under
+    `_root_` it counts those that belong to a document outside `ids`.
     """
     returning = Counter(name for document in family for name in document)
     if hidden := [name for name in having if name != "_root_" and having[name] > returning[name]]:
@@ -96,7 +96,7 @@ def document_risks(
 
 
 def top_documents(schema: Schema, family: list[JsonObject]) -> dict[str, JsonObject]:
-    """Those that are not labelled children, by id."""
+    """The documents that are not labelled children, by id."""
     return {str(d[schema.key]): d for d in family if "_nest_path_" not in d}
 
 
@@ -131,7 +131,7 @@ def fields_to_add(
 def unreturned_fields(
     schema: Schema, names: Iterable[str], pure_copies: Collection[str]
 ) -> Iterator[str]:
-    """Those that an update neither keeps nor rebuilds."""
+    """The fields that an atomic update neither keeps nor rebuilds."""
     for name in names:
         if name in SOLRS_OWN_FIELDS or schema.is_returned(name) or not schema.is_searchable(name):
             continue
@@ -145,7 +145,7 @@ def unreturned_fields(
 
 
 def _doubled_fields(schema: Schema, names: Iterable[str]) -> Iterator[str]:
-    """Those that an update keeps and also makes again: a wildcard's targets, and subfields."""
+    """The fields whose values an update would duplicate: wildcard copy targets, and subfields."""
     wildcards = [copy["dest"] for copy in schema.copy_fields if "*" in copy["dest"]]
     for name in names:
         if parent := schema.parent_of(name):
@@ -187,7 +187,7 @@ def _fed_targets(schema: Schema, documents: Iterable[JsonObject]) -> set[str]:
 
 
 def _as_held(value: str, field_class: str) -> str | float:
-    """A target writes a copy in its own way: 92 as `92.0`, or as `92.0,USD`."""
+    """Normalises a value for comparison: a copy target may hold 92 as `92.0` or `92.0,USD`."""
     if field_class.startswith((CURRENCY_CLASS, "Double", "Float")):
         with suppress(ValueError):
             return float(value.partition(",")[0])
@@ -217,7 +217,10 @@ def update_parameters(config: JsonObject, parameter_set: JsonObject) -> dict[str
 
 
 def _risky_processors(config: JsonObject, parameters: Mapping[str, str], key: str) -> Iterator[str]:
-    """Those before the distributor see only our fragment, and would take it for the document."""
+    """The update processors that could change other fields.
+
+    Those before the distributor see only our partial update, and would take it for the document.
+    """
     chains = _chains(config)
     usual = next((c for c in chains.values() if str(c.get("default")).lower() == "true"), {})
     chain = chains.get(parameters.get("update.chain", ""), usual)
@@ -241,7 +244,7 @@ def _risky_processors(config: JsonObject, parameters: Mapping[str, str], key: st
 
 
 def _class_of(processor: JsonObject) -> str:
-    """Without Solr's own package, so that nobody else's class passes for one of Solr's."""
+    """A processor's class name. Only Solr's package is stripped, so no other passes for Solr's."""
     name = str(processor["class"])
     is_solrs = name.startswith(("solr.", "org.apache.solr."))
     return name.rpartition(".")[2] if is_solrs else name
@@ -252,7 +255,7 @@ def _chains(config: JsonObject) -> dict[str, JsonObject]:
 
 
 def _entries(value: object) -> list[JsonObject]:
-    """The Config API gives one entry bare, and several as a list."""
+    """A Config API value as a list. The API gives one entry bare, and several as a list."""
     return [entry for entry in values_at(value, "") if isinstance(entry, dict)]
 
 

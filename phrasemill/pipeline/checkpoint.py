@@ -16,15 +16,17 @@ _SOCKET_SECONDS = 2
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """A watcher's position in an index's changes."""
+
     position: Position
     time: float
     """Whatever searches showed at this time has been tagged."""
     settings: JsonObject | None = None
-    """Those that were recorded, for when a new index takes the name and has none."""
+    """The recorded settings, for when a new index takes the name and has none."""
 
 
 class CheckpointStore:
-    """In Redis if there is a broker, so that any machine can see it, and otherwise in a file."""
+    """Keeps a checkpoint in the broker's Redis, where any machine can see it, or else in a file."""
 
     def __init__(self, location: Location, broker: str | None) -> None:
         self._key = f"phrasemill:bookmark:{location.short_name}"
@@ -47,8 +49,8 @@ class CheckpointStore:
             return Checkpoint(**json.loads(kept if isinstance(kept, bytes) else ""))
         return None
 
-    def save(self, bookmark: Checkpoint) -> None:
-        text = json.dumps(asdict(bookmark)).encode()
+    def save(self, checkpoint: Checkpoint) -> None:
+        text = json.dumps(asdict(checkpoint)).encode()
         with suppress(*self._mishaps):
             if self._redis:
                 self._redis.set(self._key, text)

@@ -27,7 +27,7 @@ _NO_DOCUMENT = StoredDocument("", {})
 
 @dataclass(frozen=True)
 class Enrichment:
-    """The user's choices for `enrich`."""
+    """Runs `enrich` with the user's choices."""
 
     reader: RecordReader
     options: ExtractionOptions
@@ -35,7 +35,10 @@ class Enrichment:
     subject_source: str | None = None
 
     def run(self, path: Path, output: Path, *, overwrite: bool = False) -> int:
-        """Returns how many records were tagged. The others are reported, and copied as they are."""
+        """Writes a tagged copy of the file, and returns how many records were tagged.
+
+        The others are reported, and copied as they are.
+        """
         if path.is_dir():
             raise OptionError(f"{path} is a folder; enrich takes one file at a time.")
         reader = self.reader

@@ -74,7 +74,7 @@ class ExtractorPool:
 
     @cached_property
     def signature(self) -> dict[str, str]:
-        """Starts the first process, where a bad option raises its error."""
+        """The extractor's signature. Starts the first process, so a bad option fails here."""
         signature: dict[str, str] = self._pool.run([])[0]
         return signature
 
@@ -87,7 +87,10 @@ class ExtractorPool:
         self._pool.close()
 
     def _extract(self, share: int, documents: Sequence[Document]) -> list[Result]:
-        """Only a document that ends two processes, the second time alone, takes the blame."""
+        """Extracts a batch. If its process is lost, retries the documents one by one.
+
+        So a document fails only if it ends two processes, the second time alone.
+        """
         with suppress(ProcessLostError):
             return self._run(share, documents)
         results: list[Result] = []

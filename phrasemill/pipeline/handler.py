@@ -20,7 +20,7 @@ MAX_IDS = 10_000
 
 
 class TaskHandler:
-    """Does tasks. Each worker process has one, which keeps its model and its connection."""
+    """Runs tasks. Each worker process has one, which keeps its model and its connection."""
 
     def __init__(self, location: Location, options: ExtractionOptions, time_limit: float) -> None:
         self._location = location
@@ -61,7 +61,7 @@ class TaskHandler:
 
 
 def _due(page: Sequence[StoredDocument], task: Task, outcome: Outcome) -> Iterator[StoredDocument]:
-    """Yields those that need a write, and counts the others."""
+    """Yields the documents that need a write, and counts the others in `outcome`."""
     for stored in page:
         state = stored.state(task.settings)
         if task.action is Action.REMOVE:

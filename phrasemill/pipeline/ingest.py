@@ -1,4 +1,4 @@
-"""Puts records into an index and takes deleted ones out, but never in place of a different one."""
+"""Stores and deletes records in an index, never overwriting a different record with the same id."""
 
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -25,6 +25,8 @@ _OUTDATED = "Records left out because a newer version, or their deletion, was th
 
 @dataclass
 class Stored:
+    """The counts of what one `ingest` wrote and deleted."""
+
     written: int = 0
     up_to_date: int = 0
     """These needed no new tags, and no worker will meet them."""
@@ -51,7 +53,7 @@ class _Seen:
 
 @dataclass(frozen=True)
 class _SharedTexts:
-    """The texts that records with different ids have, counted only once someone asks."""
+    """The hashes of texts that several records of a batch share, counted on first use."""
 
     batch: list[_Arrival]
     fields: Fields
@@ -103,7 +105,7 @@ class Loader:
         return self._stored
 
     def _arrivals(self, records: Iterable[Record]) -> Iterator[_Arrival]:
-        """Leaves out what this run's own earlier records rule out."""
+        """Yields the records to load, less those that an earlier record of this run rules out."""
         for record in records:
             # An export of a tagged index has our fields in it. They are made afresh.
             source, _ = split_source(record.source, self._fields)
@@ -142,7 +144,11 @@ class Loader:
         return False
 
     def _one_for_each_id(self, batch: list[_Arrival]) -> Iterator[list[_Arrival]]:
-        """Of two versions the newer goes in. A different record waits, to meet the stored one."""
+        """Splits a batch into rounds in which each id occurs once.
+
+        Of two versions of a record, the newer is kept. A different record with the same id waits
+        for a later round, where it is compared with the stored one.
+        """
         while batch:
             now: dict[str, _Arrival] = {}
             later = []
@@ -161,7 +167,7 @@ class Loader:
             batch = later
 
     def _settle(self, batch: list[_Arrival]) -> None:
-        """Looks again at any document that someone else wrote between our look and our write."""
+        """Writes a batch, and retries any document that changed between our read and our write."""
         for _ in range(_ATTEMPTS):
             ids = [arrival.record.document.id for arrival in batch]
             existing = {stored.id: stored for stored in self._index.get(ids, self._fields)}
@@ -208,7 +214,7 @@ class Loader:
                     self._stored.up_to_date += 1
 
     def _different(self, pairs: Sequence[tuple[_Arrival, StoredDocument]]) -> set[str]:
-        """The ids under which the index has another record than the one that has come."""
+        """The ids under which the index holds a different record from the incoming one."""
         unlike, rewritten = set(), defaultdict(list)
         for arrival, old in pairs:
             record, known = arrival.record, _provenance(old)
@@ -249,14 +255,18 @@ class Loader:
         return comparison.is_same_work or (is_numbered_alike and comparison.is_related)
 
     def _is_outdated(self, record: Record, old: StoredDocument) -> bool:
-        """`--replace` goes back to an older export, but not to the older of its own versions."""
+        """Whether a newer version of the record is stored.
+
+        `--replace` may go back to an older export, but not to the older of two versions in this
+        run.
+        """
         newest = self._seen[record.document.id].header.datestamp
         return _is_older(record.header, _provenance(old).datestamp) and (
             not self._replaces_others or _is_older(record.header, newest)
         )
 
     def _why_foreign(self, record: Record, old: StoredDocument) -> str | None:
-        """Says so if writing would cost another application a value of its own."""
+        """Why writing would destroy another application's data, or None if it would not."""
         if not self._has_other_writers:
             return None
         new, known = self._index.as_stored(old.id, record.source), _provenance(old)
@@ -305,7 +315,7 @@ class Loader:
         return replace(_provenance(old), export="") != replace(_provenance(new), export="")
 
     def _write(self, changes: Sequence[tuple[_Arrival, StoredDocument]]) -> list[_Arrival]:
-        """Returns the records whose documents had changed meanwhile."""
+        """Stores and deletes, and returns the records whose documents had changed meanwhile."""
         deleting = [change for change in changes if change[0].record.header.is_deleted]
         storing = [change for change in changes if not change[0].record.header.is_deleted]
         fresh = self._fresh_tags([document for _, document in storing])
@@ -361,5 +371,5 @@ def _is_older(header: Header, datestamp: str) -> bool:
 
 
 def _differ(one: str, other: str) -> bool:
-    """Only where both are known."""
+    """Whether both values are known and differ."""
     return bool(one and other and one != other)

@@ -56,7 +56,7 @@ def record(index: Index, settings: Settings, reporter: Reporter) -> Settings:
 
 @contextmanager
 def adopting(index: Index, settings: Settings, reporter: Reporter) -> Iterator[None]:
-    """Records the settings for a run, and takes that back if the workers have others."""
+    """Records the settings for a run, and restores the old ones if the workers have others."""
     before = index.settings()
     if before and (
         dropped := [
@@ -92,7 +92,10 @@ def join(
     reporter: Reporter,
     inherited: Fields | None = None,
 ) -> Settings:
-    """Like `record`, but replaces no settings: a restart with old options would undo new tags."""
+    """Like `record`, but fails if other settings are recorded.
+
+    Otherwise a restart with old options would undo new tags.
+    """
     if recorded := index.settings():
         require_settings(index.name, Settings(choice.over(recorded.fields), extraction), recorded)
     settings = checked_settings(index, choice, extraction, reporter, inherited=inherited)

@@ -28,7 +28,10 @@ class LogReporter(SilentReporter):
 
 
 class Monitor(Collector):
-    """Each writer, a thread or a forked process, has its own counters, so there is no lock."""
+    """Logs outcomes, and counts them for Prometheus.
+
+    Each writer, a thread or a forked process, has its own counters, so there is no lock.
+    """
 
     def __init__(self, writers: int) -> None:
         self._rows = [RawArray("d", len(_RESULTS) + 1) for _ in range(writers)]

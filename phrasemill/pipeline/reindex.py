@@ -18,6 +18,8 @@ SAMPLE_SIZE = 5
 
 @dataclass(frozen=True)
 class Plan:
+    """What a run does, to which documents, and how fast."""
+
     action: Action = Action.TAG
     query: str = ""
     rate: float | None = None
@@ -32,7 +34,7 @@ class Plan:
         )
 
     def paced(self, slices: Iterator[Slice], size: int) -> Iterator[Slice]:
-        """Time that was lost to a stall is not made up in a burst."""
+        """Yields slices no faster than `rate`. Time lost to a stall is not made up in a burst."""
         due = 0.0
         for part in slices:
             time.sleep(max(0, due - time.monotonic()))
@@ -42,12 +44,14 @@ class Plan:
 
 @dataclass
 class Summary:
+    """The document counts of a finished run."""
+
     written: int = 0
     up_to_date: int = 0
     failed: int = 0
     failed_before: int = 0
     left: int = 0
-    """Those that were changing, and are for the next run."""
+    """Documents that kept changing, and are left for the next run."""
 
 
 def reindex(
@@ -58,7 +62,10 @@ def reindex(
     reporter: Reporter,
     since: Position | None = None,
 ) -> Summary:
-    """A document that is edited during a pass moves past its end, where the next one looks."""
+    """Runs the plan over the index, with further passes for documents that change meanwhile.
+
+    A document that is edited during a pass moves past that pass's end, where the next one starts.
+    """
     summary, scope = Summary(), plan.scope(settings)
     reported: set[Problem] = set()
     activity, action = "Removing" if plan.action is Action.REMOVE else "Tagging", plan.action
@@ -100,6 +107,8 @@ class Sample:
 
 @dataclass
 class Preview:
+    """What a run would do: counts, and the tags of a few pending documents."""
+
     pending: int = 0
     up_to_date: int = 0
     samples: list[Sample] = field(default_factory=list)

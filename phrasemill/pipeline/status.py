@@ -34,7 +34,11 @@ class Status:
 
 
 def status_of(index: Index, reporter: Reporter, *, verify: bool) -> Status:
-    """Stamps are quick to count, but only reading the text shows who has edited it."""
+    """Counts the documents in each tagging state.
+
+    Stamps are quick to count, but only reading a text shows that it was edited. So a small index is
+    read, and a large one only with `verify`.
+    """
     settings = index.settings()
     if settings and verify:
         return _by_reading(index, settings, reporter)
@@ -51,7 +55,7 @@ def status_of(index: Index, reporter: Reporter, *, verify: bool) -> Status:
 
 
 def first_failures(index: Index, reporter: Reporter) -> dict[str, str]:
-    """The cause for each id."""
+    """The cause of failure for the first few failed documents, by id."""
     settings = index.settings()
     if settings is None:
         return {}

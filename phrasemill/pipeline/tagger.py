@@ -50,7 +50,7 @@ class Tagger:
 
     @classmethod
     def using(cls, fields: Fields, extractor: BatchExtractor) -> Self:
-        """For the commands, which extract in an `ExtractorPool`."""
+        """Makes a tagger around an existing extractor, such as a command's `ExtractorPool`."""
         tagger = cls.__new__(cls)
         tagger._fields, tagger._extractor = fields, extractor
         return tagger

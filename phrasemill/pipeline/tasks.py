@@ -52,7 +52,7 @@ class Outcome:
     """These needed no write."""
     failed_before: int = 0
     changed: int = 0
-    """These changed or vanished under our hands."""
+    """These were changed or deleted between our read and our write."""
     problems: list[Problem] = field(default_factory=list)
 
     @property
@@ -68,7 +68,7 @@ class Outcome:
 
 
 class Runner(Protocol):
-    """Gets tasks done, somewhere."""
+    """Runs tasks, locally or on remote workers."""
 
     def map(self, tasks: Iterable[Task]) -> Iterator[Outcome]:
         """One outcome for each task, in any order. Reads only a few tasks ahead."""

@@ -1,4 +1,4 @@
-"""Tags documents for ever: fresh changes at once, and behind them a sweep of everything."""
+"""`watch`: tags changes as they arrive, and sweeps the whole index in the background."""
 
 import math
 import threading
@@ -58,7 +58,7 @@ class Watcher:
         self._position: Position
 
     def run(self, *, interval: float, sweep_interval: float) -> None:
-        """Ends only if it is interrupted, cannot start, or finds other settings recorded."""
+        """Watches until it is interrupted, cannot start, or finds other settings recorded."""
         with ExitStack() as stack:
 
             def open_lane(lane: int) -> Runner:
@@ -138,7 +138,7 @@ class Watcher:
             self._stopping.wait(max(sweep_interval, (time.monotonic() - began) / _SWEEPING_SHARE))
 
     def _join(self, index: Index) -> None:
-        """An index that has just taken the name gets the fields of the one that had it before."""
+        """Checks and records the settings. A new index under the name inherits the last fields."""
         choice, reporter = self._pipeline.choice, self._pipeline.reporter
         self._settings = init.join(index, choice, self._signature, reporter, self._last_fields)
         self._last_fields = self._settings.fields

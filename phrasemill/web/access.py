@@ -32,6 +32,8 @@ _TOO_LARGE = f"A request may have at most {MAX_BODY_BYTES:,} bytes.\n"
 
 @dataclass(frozen=True)
 class Access:
+    """Who may reach the server: its address, its host names and its token."""
+
     host: str = DEFAULT_HOST
     names: tuple[str, ...] = ()
     token: str | None = field(default=None, repr=False)
@@ -52,13 +54,19 @@ class Access:
                 raise OptionError(f"--allow-host takes a name such as example.org, not {name!r}.")
 
     def is_own(self, host_header: str, local_address: str) -> bool:
-        """Any site can point a name of its own at this machine, and then read it as its own."""
+        """Whether the Host header names this server.
+
+        This stops DNS rebinding, in which a site points its own name at this machine to read it.
+        """
         name = _name_in(host_header)
         ours = (local_address, self.host.lower(), *map(_name_in, self.names))
         return bool(name) and (is_loopback(name) or name in ours)
 
     def admits(self, authorization: str) -> bool:
-        """Programs send a bearer token. Browsers ask for a password, and any user name will do."""
+        """Whether the Authorization header has the token, if one is needed.
+
+        Programs send it as a bearer token. Browsers send it as the password, with any user name.
+        """
         if not self.token:
             return True
         scheme, _, given = authorization.partition(" ")
@@ -82,6 +90,8 @@ def _name_in(host: str) -> str:
 
 
 class Guard:
+    """ASGI middleware that checks host, token and body size, and adds the security headers."""
+
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app, self._access = app, access
 

@@ -13,7 +13,7 @@ from phrasemill.web import clouds
 from phrasemill.web.access import HEALTH_PATH
 from phrasemill.web.errors import FAILURES
 from phrasemill.web.extraction import ExtractionRequest
-from phrasemill.web.inputs import Chosen, ChosenForCloud, TheCollection, TheExtraction
+from phrasemill.web.inputs import Chosen, ChosenForCloud, TheExtraction, TheIndex
 
 router = APIRouter(responses=FAILURES)
 CloudSize = Annotated[int, Query(ge=1, le=clouds.MAX_SIZE, description="The most tags.")]
@@ -60,7 +60,7 @@ class Health:
 
 @router.get("/api/search")
 def search(
-    collection: TheCollection,
+    index: TheIndex,
     choices: Chosen,
     limit: Annotated[int, Query(ge=0, le=MAX_RESULTS, description="The most hits.")] = 10,
     offset: Annotated[int, Query(ge=0, description="How many hits to skip.")] = 0,
@@ -70,17 +70,17 @@ def search(
     ] = "",
 ) -> Results:
     """Hits, and facet counts over all of them with the highest first."""
-    return collection.search(
+    return index.search(
         choices, hit_limit=limit, offset=offset, facet_limit=facet_limit, facet_prefix=facet_prefix
     )
 
 
 @router.get("/api/cloud")
 def cloud(
-    collection: TheCollection, choices: ChosenForCloud, size: CloudSize = clouds.DEFAULT_SIZE
+    index: TheIndex, choices: ChosenForCloud, size: CloudSize = clouds.DEFAULT_SIZE
 ) -> clouds.Cloud:
     """The tag cloud of a search. Weights run from 0 to 1, the highest first."""
-    return collection.cloud(choices, size)
+    return index.cloud(choices, size)
 
 
 @router.post("/api/extract", response_model_exclude_none=True)
@@ -93,13 +93,13 @@ def extract(extraction: TheExtraction, given: Text) -> Extracted:
 
 
 @router.get("/api/status", response_model_exclude_none=True)
-def status(collection: TheCollection) -> Progress:
+def status(index: TheIndex) -> Progress:
     """How many documents are tagged, pending and failed."""
-    return Progress(**collection.report().status.to_json())
+    return Progress(**index.report().status.to_json())
 
 
 @router.get(HEALTH_PATH)
-def health(collection: TheCollection) -> Health:
+def health(index: TheIndex) -> Health:
     """200 if the index answers, and 503 if it does not. It needs no token."""
-    collection.searcher.background([])
+    index.searcher.background([])
     return Health("ok")

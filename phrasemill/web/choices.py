@@ -14,6 +14,8 @@ Kind = Literal["facet", "exclude", "filter"]
 
 @dataclass(frozen=True)
 class Choices:
+    """The state of a search: its words, its facets and filters, and the cloud's weighting."""
+
     q: str = ""
     narrowing: tuple[tuple[Kind, str], ...] = ()
     by: Weighting | None = None

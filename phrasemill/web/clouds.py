@@ -37,7 +37,7 @@ def facets_needed(choices: Choices, size: int) -> int:
 
 
 def make_cloud(searcher: Searcher, choices: Choices, listing: Listing, size: int) -> Cloud:
-    """Leaves out the chosen facets, which every hit has."""
+    """Builds the tag cloud of a search, without the chosen facets, which every hit has."""
     facets = [facet for facet in listing.facets if facet.key not in choices.values("facet")]
     scored = [(float(facet.count), facet) for facet in facets]
     by: Weighting = "frequency"
@@ -73,7 +73,7 @@ def _log_likelihood(count: int, total: int) -> float:
 
 
 def _weighted(scored: Sequence[tuple[float, Facet]]) -> list[Tag]:
-    """A tag's area follows its score, but its rank holds it back, so that only a few are large."""
+    """Weights tags so that area follows score, capped by rank so that only a few are large."""
     roots = sorted(math.sqrt(score) for score, _ in scored)
 
     def weight(root: float) -> float:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 MAX_WAITING = 8
-"""Each takes one of the server's 40 threads, and must leave the rest to searches."""
+"""The most requests in extraction. Each holds one of the 40 threads, which searches need too."""
 MAX_SECONDS = 120
 
 
@@ -43,12 +43,16 @@ class VocabularyFacts:
 
 @dataclass(frozen=True)
 class Abilities:
+    """The methods and the vocabulary that the server can extract with."""
+
     methods: tuple[str, ...]
     """The server's own comes first."""
     vocabulary: VocabularyFacts | None
 
 
 class Extractors:
+    """Answers requests inside the extraction process, with an extractor for each method."""
+
     def __init__(self, options: ExtractionOptions) -> None:
         from phrasemill.keyphrase.extractor import Extractor
 
@@ -101,7 +105,10 @@ def _facts(vocabulary: Vocabulary, options: ExtractionOptions) -> VocabularyFact
 
 
 class ExtractionProcess:
-    """Does one request at a time. If it dies or overruns, the next request gets a new one."""
+    """Runs extraction in a subprocess, one request at a time.
+
+    If the process dies or times out, the next request gets a new one.
+    """
 
     def __init__(self, options: ExtractionOptions) -> None:
         self._pool = Pool(partial(Extractors, options))

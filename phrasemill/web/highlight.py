@@ -42,7 +42,7 @@ class Highlighter:
         return [span for span in (*spans, Span(text[done:])) if span.text]
 
     def snippet(self, text: str) -> list[Span]:
-        """The earliest stretch that has the most of what was asked for."""
+        """The earliest excerpt with the most distinct terms and phrases, as spans."""
         places = list(islice(self._finder.finditer(text), _PLACES_TRIED))
         best = max(places, key=lambda first: _variety(first.start(), places), default=None)
         start = 0
@@ -78,5 +78,5 @@ def _inflected(word: str) -> str:
 
 
 def _letters(word: str) -> str:
-    """Engines may ignore accents, so a mark does too."""
+    """A pattern for the word that ignores accents, since engines may ignore them too."""
     return "".join(f"[{re.escape(alike(letter))}]" for letter in word)

@@ -14,9 +14,9 @@ FORM_TYPE = "application/x-www-form-urlencoded"
 _MAX_FORM_FIELDS = 100
 
 
-async def _collection(request: Request) -> PublicIndex:
-    collection: PublicIndex = request.app.state.collection
-    return collection
+async def _index(request: Request) -> PublicIndex:
+    index: PublicIndex = request.app.state.index
+    return index
 
 
 async def _extraction(request: Request) -> ExtractionProcess:
@@ -68,7 +68,7 @@ async def _form(request: Request) -> dict[str, str]:
         ) from None
 
 
-TheCollection = Annotated[PublicIndex, Depends(_collection)]
+TheIndex = Annotated[PublicIndex, Depends(_index)]
 TheExtraction = Annotated[ExtractionProcess, Depends(_extraction)]
 Chosen = Annotated[Choices, Depends(_choices)]
 ChosenForCloud = Annotated[Choices, Depends(_weighted_choices)]

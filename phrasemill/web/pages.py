@@ -14,7 +14,7 @@ from phrasemill.web.api import CloudSize
 from phrasemill.web.choices import Choices
 from phrasemill.web.extraction import ExtractionRequest
 from phrasemill.web.highlight import Highlighter
-from phrasemill.web.inputs import ChosenForCloud, Form, TheCollection, TheExtraction
+from phrasemill.web.inputs import ChosenForCloud, Form, TheExtraction, TheIndex
 from phrasemill.web.public_index import DOCUMENT_CHARACTERS, PublicIndex
 from phrasemill.web.reference import operations
 from phrasemill.web.render import render
@@ -33,10 +33,10 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/")
 def search(
-    collection: TheCollection, choices: ChosenForCloud, page: Annotated[int, Query(ge=1)] = 1
+    index: TheIndex, choices: ChosenForCloud, page: Annotated[int, Query(ge=1)] = 1
 ) -> Response:
-    names = collection.metadata_fields
-    listing = collection.browse(
+    names = index.metadata_fields
+    listing = index.browse(
         choices,
         View(_SNIPPET_REACH, names, names, _SIDE_VALUES + 1),
         hit_limit=PAGE_SIZE,
@@ -49,7 +49,7 @@ def search(
         choices=choices,
         listing=listing,
         facets=[facet for facet in listing.facets if facet.key not in chosen][:_SIDE_FACETS],
-        cloud=_small_cloud(collection, choices, listing) if page == 1 else None,
+        cloud=_small_cloud(index, choices, listing) if page == 1 else None,
         facet_limit=_SIDE_FACETS,
         value_limit=_SIDE_VALUES,
         marker=Highlighter(choices.query().terms, chosen),
@@ -59,10 +59,8 @@ def search(
 
 
 @router.get("/keyphrases")
-def keyphrases(collection: TheCollection, choices: ChosenForCloud, find: str = "") -> Response:
-    listing = collection.browse(
-        choices, View(), hit_limit=0, facet_limit=_LISTED + 1, facet_prefix=find
-    )
+def keyphrases(index: TheIndex, choices: ChosenForCloud, find: str = "") -> Response:
+    listing = index.browse(choices, View(), hit_limit=0, facet_limit=_LISTED + 1, facet_prefix=find)
     facets = listing.facets[:_LISTED]
     return render(
         "keyphrases",
@@ -76,35 +74,35 @@ def keyphrases(collection: TheCollection, choices: ChosenForCloud, find: str = "
 
 
 @router.get("/values")
-def values(collection: TheCollection, choices: ChosenForCloud, field: str) -> Response:
+def values(index: TheIndex, choices: ChosenForCloud, field: str) -> Response:
     view = View(counted=(field,), value_limit=_LISTED + 1)
-    listing = collection.browse(choices, view, hit_limit=0, facet_limit=0)
+    listing = index.browse(choices, view, hit_limit=0, facet_limit=0)
     return render("values", choices=choices, listing=listing, field=field, limit=_LISTED)
 
 
 @router.get("/cloud")
 def cloud(
-    collection: TheCollection, choices: ChosenForCloud, size: CloudSize = clouds.DEFAULT_SIZE
+    index: TheIndex, choices: ChosenForCloud, size: CloudSize = clouds.DEFAULT_SIZE
 ) -> Response:
-    view = View(counted=collection.metadata_fields, value_limit=_CLOUD_VALUES + 1)
+    view = View(counted=index.metadata_fields, value_limit=_CLOUD_VALUES + 1)
     limit = clouds.facets_needed(choices, size)
-    listing = collection.browse(choices, view, hit_limit=0, facet_limit=limit)
-    made = clouds.make_cloud(collection.searcher, choices, listing, size)
+    listing = index.browse(choices, view, hit_limit=0, facet_limit=limit)
+    made = clouds.make_cloud(index.searcher, choices, listing, size)
     return render("cloud", choices=choices, listing=listing, cloud=made, value_limit=_CLOUD_VALUES)
 
 
 @router.get("/cloud.svg")
 def cloud_picture(
-    collection: TheCollection, choices: ChosenForCloud, size: CloudSize = clouds.DEFAULT_SIZE
+    index: TheIndex, choices: ChosenForCloud, size: CloudSize = clouds.DEFAULT_SIZE
 ) -> Response:
-    return Response(svg.draw(collection.cloud(choices, size)), media_type="image/svg+xml")
+    return Response(svg.draw(index.cloud(choices, size)), media_type="image/svg+xml")
 
 
 @router.get("/document")
 def document(
-    collection: TheCollection, document_id: Annotated[str, Query(alias="id", min_length=1)]
+    index: TheIndex, document_id: Annotated[str, Query(alias="id", min_length=1)]
 ) -> Response:
-    found = collection.document(document_id)
+    found = index.document(document_id)
     if found is None:
         raise HTTPException(404, "There is no such document. It may have been deleted.")
     scored = _scored(found)
@@ -116,8 +114,8 @@ def document(
         marker=Highlighter((), [*found.keyphrases, *(each.phrase for each in scored.values())]),
         paragraphs=list(filter(str.strip, paragraphs)),
         cut_at=DOCUMENT_CHARACTERS if len(found.text) > DOCUMENT_CHARACTERS else None,
-        countable=collection.searcher.countable(found.metadata),
-        related=collection.related(found),
+        countable=index.searcher.countable(found.metadata),
+        related=index.related(found),
     )
 
 
@@ -138,8 +136,8 @@ def try_text(extraction: TheExtraction, form: Form) -> Response:
 
 
 @router.get("/status")
-def status(collection: TheCollection) -> Response:
-    return render("status", report=collection.report())
+def status(index: TheIndex) -> Response:
+    return render("status", report=index.report())
 
 
 @router.get("/docs")
@@ -147,18 +145,19 @@ def reference(request: Request) -> Response:
     return render("reference", operations=operations(request.app.openapi()))
 
 
-def _small_cloud(
-    collection: PublicIndex, choices: Choices, listing: Listing
-) -> clouds.Cloud | None:
-    """Above hits, a cloud earns its room only by showing what several of them share."""
+def _small_cloud(index: PublicIndex, choices: Choices, listing: Listing) -> clouds.Cloud | None:
+    """The cloud above the hits, or None. In a search it has only keys that several hits share."""
     if choices.is_narrowed:
         listing = replace(listing, facets=[facet for facet in listing.facets if facet.count > 1])
-    made = clouds.make_cloud(collection.searcher, choices, listing, _SMALL_CLOUD)
+    made = clouds.make_cloud(index.searcher, choices, listing, _SMALL_CLOUD)
     return made if len(made.tags) > 1 else None
 
 
 def _scored(found: Found) -> dict[str, Keyphrase]:
-    """Other programs can write to the detail field, so whatever does not fit is left out."""
+    """The scored keyphrases in a document's detail, by key.
+
+    Other programs can write to that field, so malformed entries are left out.
+    """
     scored = {}
     listed = found.detail.get("keyphrases")
     for entry in listed if isinstance(listed, list) else ():

@@ -24,6 +24,8 @@ _QUICK_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class Report:
+    """The index's status and settings, for the status page and API."""
+
     status: Status
     extraction: dict[str, str]
     unpublished: str | None
@@ -40,7 +42,7 @@ class PublicIndex:
 
     @property
     def searcher(self) -> Searcher:
-        """Renewed now and then, since the recorded fields and the schema can change."""
+        """A cached searcher, renewed now and then since the fields and schema can change."""
         if self._searcher is None or time.monotonic() > self._expiry:
             self._searcher = self._index.searcher(recorded_fields(self._index))
             self._expiry = time.monotonic() + _SCHEMA_SECONDS
@@ -60,7 +62,7 @@ class PublicIndex:
         return make_cloud(self.searcher, choices, listing, size)
 
     def document(self, document_id: str) -> Found | None:
-        """One character more than is shown, to tell whether there is more."""
+        """Fetches a document, with one character more than is shown to tell if it is cut."""
         view = View(DOCUMENT_CHARACTERS + 1, self.metadata_fields, detail=True)
         found = self.searcher.browse(Query(id=document_id, hit_limit=1, facet_limit=0), view).hits
         return found[0] if found else None
@@ -75,7 +77,10 @@ class PublicIndex:
         return [hit for hit in hits if hit.id != document.id][:RELATED]
 
     def report(self) -> Report:
-        """It may read every document, so a slow one is kept for ten times as long as it took."""
+        """The index's status.
+
+        It may read every document, so a slow report is cached for ten times as long as it took.
+        """
         with self._reporting:
             if (began := time.monotonic()) >= self._report_expiry:
                 index, settings = self._index, self._index.settings()

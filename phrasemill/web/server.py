@@ -19,10 +19,10 @@ _SECONDS_TO_FINISH = 3
 
 
 def application(
-    collection: PublicIndex, extraction: ExtractionProcess, access: Access, project_id: str | None
+    index: PublicIndex, extraction: ExtractionProcess, access: Access, project_id: str | None
 ) -> Guard:
     app = FastAPI(title="phrasemill", version=__version__, docs_url=None, redoc_url=None)
-    app.state.collection, app.state.extraction = collection, extraction
+    app.state.index, app.state.extraction = index, extraction
     app.state.project_id = project_id
     for router in (api.router, annif.router, pages.router):
         app.include_router(router)
@@ -52,7 +52,7 @@ def url_of(listener: socket.socket) -> str:
 
 
 def run(app: Guard, listener: socket.socket) -> None:
-    """Keeps no access log, since what readers search for is their own business."""
+    """Serves the application, with no access log, since readers' searches are private."""
     config = uvicorn.Config(
         app,
         lifespan="off",

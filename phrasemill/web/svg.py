@@ -52,7 +52,7 @@ def is_cloud(path: Path) -> bool:
 
 
 def _rows(tags: list[Tag]) -> deque[deque[Tag]]:
-    """Tags come largest first, and go to either side in turn, as do the rows."""
+    """Lays tags out in rows. They come largest first and go to either side in turn, as rows do."""
     rows: deque[deque[Tag]] = deque()
     room = 0.0
     for tag in tags:
@@ -74,7 +74,7 @@ def _width(tag: Tag) -> float:
 
 
 def _ems(tag: Tag) -> float:
-    """An estimate, since the viewer chooses the font."""
+    """The tag's width in ems. It is an estimate, since the viewer chooses the font."""
     return sum(map(_em, tag.key)) or 1
 
 

@@ -18,12 +18,12 @@ _SOCKET_SECONDS = 10
 
 
 def queue_name(location: Location) -> str:
-    """A queue for each index, so that several can share a broker."""
+    """The index's own queue, so that several indexes can share a broker."""
     return f"phrasemill.{location.short_name}"
 
 
 def create_app(broker: str, location: Location) -> Celery:
-    """Also checks that the broker answers."""
+    """Configures a Celery application, and checks that the broker answers."""
     if not broker.startswith(("redis://", "rediss://")):
         raise OptionError(
             "--broker takes a Redis URL such as redis://localhost:6379/0, "

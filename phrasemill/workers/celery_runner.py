@@ -89,7 +89,7 @@ class CeleryRunner:
         return int(self._patiently(lambda: self._app.backend.client.llen(name)))
 
     def _has_room(self) -> bool:
-        """A short queue is enough to keep any number of workers busy."""
+        """Whether to send another task. A short queue keeps any number of workers busy."""
         sent = len(self._in_flight)
         return not sent or (sent < _MOST_IN_FLIGHT and self._queued() < LONGEST_QUEUE)
 
@@ -151,7 +151,7 @@ class CeleryRunner:
             raise WorkerError(f"No worker came to the queue {self._queue}. {advice}")
 
     def _resend_lost(self, workers: list[str]) -> None:
-        """Redis would keep a killed worker's tasks to itself for an hour."""
+        """Resends tasks that no worker holds. Redis would redeliver them only after an hour."""
         if self._queued():
             return
         inspect = self._app.control.inspect(workers, timeout=1, limit=len(workers))

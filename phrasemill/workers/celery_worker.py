@@ -112,11 +112,14 @@ def _add_tasks(app: Celery, new_handler: Callable[[], TaskHandler], monitor: Mon
 
 
 def _keep_our_logging(**_: object) -> None:
-    """With any receiver for this signal, Celery leaves logging as it is."""
+    """Stops Celery from configuring logging, which any receiver of this signal does."""
 
 
 def _stop_in_time(**_: object) -> None:
-    """With its broker gone, Celery's own shutdown can wait for ever. A cut-off task is harmless."""
+    """Forces an exit if shutdown takes too long.
+
+    With its broker gone, Celery's own shutdown can wait for ever. A cut-off task is harmless.
+    """
     deadline = threading.Timer(SHUTDOWN_SECONDS, os._exit, [1])
     deadline.daemon = True
     deadline.start()

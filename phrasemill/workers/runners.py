@@ -43,7 +43,7 @@ class Workers:
 
 
 class LocalRunner:
-    """Does a few tasks in this process, and many in a pool."""
+    """Runs tasks in this process if they are few, and otherwise in a process pool."""
 
     def __init__(self, new_handler: Callable[[], TaskHandler], jobs: int) -> None:
         self._own_handler, self._pool, self._jobs = new_handler(), Pool(new_handler, jobs), jobs

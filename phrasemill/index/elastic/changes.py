@@ -23,6 +23,8 @@ _BARE_WORDS = re.compile(r'(?!.*\bNOT\b)[\w\s"]+', re.S)
 
 @dataclass(frozen=True, slots=True)
 class Version:
+    """Where a document is stored and which version was read, for a conditional write."""
+
     index: str
     uuid: str
     routing: str | None
@@ -48,12 +50,12 @@ def by_seq_no(order: str) -> list[JsonObject]:
 def read(server: Server, part: Slice, fields: Fields) -> Iterator[list[StoredDocument]]:
     name, uuid, _ = part.partition.split("/")
     same_index(server, name, uuid)
-    whole = stretch = SeqNoRange(**part.selector)
+    whole = seq_range = SeqNoRange(**part.selector)
     size = _FIRST_PAGE
     ties: list[tuple[int, str]] = []
     while True:
         body = {"size": size, "version": True, "seq_no_primary_term": True}
-        hits = search_shard(server, part.partition, stretch, body)["hits"]
+        hits = search_shard(server, part.partition, seq_range, body)["hits"]
         if hits:
             yield [stored_document(hit, fields, uuid) for hit in hits]
         if len(hits) < size:
@@ -63,7 +65,7 @@ def read(server: Server, part: Slice, fields: Fields) -> Iterator[list[StoredDoc
         ties = [(n, i) for n, i in ties + [(h["_seq_no"], h["_id"]) for h in hits] if n == last]
         seen = [{"term": {"_seq_no": last}}, {"ids": {"values": [i for _, i in ties]}}]
         unseen = {"bool": {"must_not": {"bool": {"filter": seen}}}}
-        stretch = replace(whole, after=last - 1, filters=[*whole.filters, unseen])
+        seq_range = replace(whole, after=last - 1, filters=[*whole.filters, unseen])
         sample = hits[-_FIRST_PAGE:]
         size = min(_LARGEST_PAGE, 1 + PAGE_CHARACTERS * len(sample) // len(dumps(sample)))
 
@@ -81,12 +83,12 @@ def stored_document(hit: JsonObject, fields: Fields, uuid: str = "") -> StoredDo
     return StoredDocument(hit["_id"], source, tags, version)
 
 
-def search_shard(server: Server, partition: str, stretch: SeqNoRange, body: JsonObject) -> Any:
+def search_shard(server: Server, partition: str, seq_range: SeqNoRange, body: JsonObject) -> Any:
     name, _, shard = partition.split("/")
     within = [
         {"term": {"_index": name}},
-        {"range": {"_seq_no": {"gt": stretch.after, "lte": stretch.through}}},
-        *stretch.filters,
+        {"range": {"_seq_no": {"gt": seq_range.after, "lte": seq_range.through}}},
+        *seq_range.filters,
     ]
     request = {
         "query": {"bool": {"filter": within}},
@@ -100,7 +102,10 @@ def search_shard(server: Server, partition: str, stretch: SeqNoRange, body: Json
 @dataclass(frozen=True)
 class _Progress:
     checkpoint: int
-    """Every write up to here is on every copy, so a refresh shows it. Later ones may have gaps."""
+    """The global checkpoint. Every write up to it is on every copy, so a refresh shows it.
+
+    Later ones may have gaps.
+    """
     latest: int
 
 
@@ -123,7 +128,7 @@ def sweep(server: Server, since: Position, scope: Scope) -> Sweep:
         except NotAllowedError:  # a login that only reads makes do with what searches show
             if scope.is_for_writing:
                 raise
-    total, stretches = 0, {}
+    total, ranges = 0, {}
     filters = list(_filters(server, scope)) if changed else []
     for partition in changed:
         rest = SeqNoRange(end[partition], _AFTER_ALL, filters)
@@ -131,28 +136,31 @@ def sweep(server: Server, since: Position, scope: Scope) -> Sweep:
         found = search_shard(server, partition, rest, newest)
         highest = _seq_no_of_first(found, default=rest.after)
         total += found["total"]["value"]
-        stretches[partition] = replace(rest, through=highest)
+        ranges[partition] = replace(rest, through=highest)
         end[partition] = progress[partition].checkpoint if partition in progress else highest
-    return Sweep(total, _slices(server, stretches, scope.slice_size(total), total), end)
+    return Sweep(total, _slices(server, ranges, scope.slice_size(total), total), end)
 
 
 def _slices(
-    server: Server, stretches: dict[str, SeqNoRange], size: int, total: int
+    server: Server, ranges: dict[str, SeqNoRange], size: int, total: int
 ) -> Iterator[Slice]:
-    """Takes the shards in turn, so that all of them are busy."""
+    """Cuts the ranges into slices, taking the shards in turn so that all of them are busy."""
     boundary = {"from": size - 1, "size": 1, "_source": False}
-    while stretches := {name: s for name, s in stretches.items() if s.after < s.through}:
-        for partition, rest in stretches.items():
+    while ranges := {name: s for name, s in ranges.items() if s.after < s.through}:
+        for partition, rest in ranges.items():
             through = rest.through
             if total > size:
                 found = search_shard(server, partition, rest, boundary)
                 through = _seq_no_of_first(found, default=through)
             yield Slice(partition, asdict(replace(rest, through=through)))
-            stretches[partition] = replace(rest, after=through)
+            ranges[partition] = replace(rest, after=through)
 
 
 def _progress(server: Server) -> dict[str, _Progress]:
-    """Empty without the right to monitor. The highest number in sight then has to do."""
+    """Each primary shard's global checkpoint and highest sequence number.
+
+    Empty without the monitor privilege. The sweep then uses the highest number that a search shows.
+    """
     try:
         stats = server.request("GET", server.index_name, "_stats/docs", level="shards")
     except NotAllowedError:

@@ -21,7 +21,7 @@ class ConnectionLostError(Exception):
 
 class Client(Protocol):
     def send(self, method: str, target: str, body: str | None, media_type: str) -> tuple[int, Any]:
-        """The status and the parsed reply. Never retries."""
+        """Sends a request, and returns the status and the parsed reply. Never retries."""
 
     def close(self) -> None: ...
 
@@ -100,7 +100,10 @@ class ElasticsearchClient:
 
 
 def _for_version_8(media_type: str) -> str:
-    """Servers 8 and 9 both take this. Left alone, client 9 would ask for what only 9 takes."""
+    """The media type for version 8 compatibility, which servers 8 and 9 both accept.
+
+    By default, client 9 asks for a type that only server 9 accepts.
+    """
     return media_type.replace("/", "/vnd.elasticsearch+") + "; compatible-with=8"
 
 
@@ -109,6 +112,8 @@ class NotAllowedError(EngineError):
 
 
 class Server:
+    """A connection to one Elasticsearch or OpenSearch cluster."""
+
     def __init__(
         self, endpoint: Endpoint, client: Client, *, has_search_pipelines: bool = False
     ) -> None:
@@ -119,7 +124,7 @@ class Server:
     def request(
         self, method: str, index: str, endpoint: str = "", body: object = None, **params: str
     ) -> Any:
-        """Only for requests that are safe to repeat."""
+        """Sends a request, with retries. Only for requests that are safe to repeat."""
         path = f"/{quote(index, safe=',*')}/{endpoint}".rstrip("/")
         text = None if body is None else dumps(body)
         return with_retries(
@@ -132,7 +137,7 @@ class Server:
         return self.request("POST", index, "_search", body, **params)
 
     def inspect(self, index: str, body: JsonObject, **params: str) -> Any:
-        """A search for documents as they are stored, which a search pipeline could rewrite."""
+        """Searches with search pipelines off, since they could rewrite the stored documents."""
         return self.search(index, body, **params, **self._unfiltered)
 
     def bulk(self, lines: Sequence[JsonObject], **params: str) -> list[JsonObject]:

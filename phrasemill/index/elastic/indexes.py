@@ -67,13 +67,19 @@ def concrete_indexes(server: Server, name: str) -> list[ConcreteIndex]:
 
 
 def live_indexes(server: Server) -> list[ConcreteIndex]:
-    """Without those that a lifecycle policy has made read-only, unless that leaves none."""
+    """The concrete indexes, less those that a lifecycle policy has made read-only.
+
+    If all are read-only, returns them all.
+    """
     indexes = concrete_indexes(server, server.index_name)
     return [index for index in indexes if not index.is_retired] or indexes
 
 
 def same_index(server: Server, name: str, uuid: str) -> ConcreteIndex:
-    """An index made anew numbers its changes from zero, so old conditions could hold by chance."""
+    """Gets the index, and fails if it has been recreated since `uuid` was read.
+
+    A new index starts its sequence numbers at zero, so old write conditions could hold by chance.
+    """
     index = concrete_indexes(server, name)[0]
     if index.uuid != uuid:
         raise EngineError(

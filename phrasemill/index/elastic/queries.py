@@ -13,7 +13,7 @@ def capabilities_of(server: Server, name: str) -> JsonObject:
 
 
 def within_nested(server: Server, name: str, query: JsonObject) -> JsonObject:
-    """Also asks inside the `nested` objects that hold the field, which a plain query misses."""
+    """Extends a query to the `nested` objects that hold the field, which it would miss."""
     return any_of([query, *nested_forms(name, capabilities_of(server, name), query)])
 
 

@@ -78,7 +78,7 @@ class ElasticSearcher(Searcher):
 
     @cached_property
     def _semantic_fields(self) -> set[str]:
-        """From the mappings, since the field capabilities API calls these `text`."""
+        """The semantic fields, from the mappings: the capabilities API calls them `text`."""
         indexes = concrete_indexes(self._server, self._server.index_name)
         return {name for index in indexes for name in semantic_fields(index.mapping)}
 
@@ -128,12 +128,15 @@ class ElasticSearcher(Searcher):
 
 
 def _key(bucket: JsonObject) -> str:
-    """A date or a truth value has a number for its `key`."""
+    """A bucket's value as text. For a date or a boolean, `key` is a number."""
     return str(bucket.get("key_as_string", bucket["key"]))
 
 
 def exact_field(name: str, capabilities: JsonObject) -> str | None:
-    """`capabilities` are of the field, its parents and its children, each by type."""
+    """The field or sub-field that holds exact values, for filters and aggregations.
+
+    `capabilities` are of the field, its parents and its children, each by type.
+    """
     if name not in capabilities:
         return None
     if any(

@@ -65,7 +65,10 @@ def _checked_change(
 
 
 def _has_foreign(server: Server, index: ConcreteIndex, name: str, fields: Fields) -> bool:
-    """Values with no stamp beside them, or keys that are not those in the detail field."""
+    """Whether the field holds values that we did not write.
+
+    Those are values with no stamp beside them, or keys that differ from the detail field's.
+    """
     has_value = {"exists": {"field": name}}
     stamped = [{"prefix": {fields.stamp: state}} for state in STAMP_PREFIXES]
     unstamped = {"query": {"bool": {"filter": has_value, "must_not": stamped}}, "_source": False}

@@ -69,7 +69,10 @@ def send_in_bulk(
     plan: Callable[[Sequence[T]], list[PlannedWrite]],
     **params: str,
 ) -> list[Write | Rejected]:
-    """Plans afresh before each attempt, so that no check is older than a moment."""
+    """Sends the planned writes as a bulk request, and retries those that were turned away.
+
+    Plans afresh before each attempt, so that the safety checks are never stale.
+    """
     results: dict[int, Write | Rejected] = {}
 
     def attempt() -> None:
@@ -114,7 +117,7 @@ def if_unchanged(document: StoredDocument) -> JsonObject:
 
 
 def _index_target(plan: PlannedWrite) -> JsonObject:
-    """Empty unless the plan is to write a whole document."""
+    """The metadata of an `index` action. Empty unless the plan writes a whole document."""
     return plan[0].get("index", {}) if isinstance(plan, tuple) else {}
 
 
@@ -123,15 +126,19 @@ def _keeps_version(plan: PlannedWrite) -> bool:
 
 
 def _delete_again(server: Server, targets: list[JsonObject]) -> None:
-    """Takes back writes that came so late that the server had forgotten the document's delete.
+    """Deletes documents that our write revived, after the server had forgotten their delete.
 
-    At the same version, so this fails if the owner has written the document since.
+    The delete names the same version, so it fails if the owner has written the document since.
     """
     send_in_bulk(server, targets, lambda waiting: [({"delete": each},) for each in waiting])
 
 
 def _is_busy(reply: JsonObject) -> bool:
-    """A 500 here is about one document. A block is found, and named, by the next attempt."""
+    """Whether a bulk item should be retried.
+
+    A 500 is not, since here it is about one document. A cluster block is, so that the next
+    attempt's checks find and name it.
+    """
     is_blocked = reply.get("error", {}).get("type") == "cluster_block_exception"
     return is_blocked or reply["status"] in (429, 502, 503, 504)
 
@@ -173,9 +180,10 @@ class _Planner:
 
 
 def _require_whole_view(server: Server, index: ConcreteIndex, target: JsonObject) -> None:
-    """Field-level security hides fields, and forbids updates but not whole writes.
+    """Refuses whole-document writes if field-level security may hide fields from this login.
 
-    So ask for an update that can never apply, and see how it is turned down.
+    Such security forbids updates but not whole writes. So this sends an update that can never
+    apply, and sees how it is turned down.
     """
     address = {name: target[name] for name in ("_index", "_id", "routing") if name in target}
     (reply,) = server.bulk([{"update": address | _NEVER}, {"doc": {}}])
@@ -190,7 +198,10 @@ def _require_whole_view(server: Server, index: ConcreteIndex, target: JsonObject
 def _changed_meanwhile(
     server: Server, documents: Sequence[StoredDocument]
 ) -> set[tuple[str, Version]]:
-    """`external_gte` cannot name a sequence number, so look again just before writing."""
+    """The documents that have changed since they were read.
+
+    An `external_gte` write cannot name a sequence number, so this is checked just before it.
+    """
     if not documents:
         return set()
     wanted = {"docs": [address_of(document) for document in documents]}
@@ -263,7 +274,7 @@ def _send(
 
 
 def _hidden_by_alias(server: Server, ids: set[str]) -> set[str]:
-    """Getting by id ignores an alias's filter, and a search does not."""
+    """The ids that an alias's filter hides. A get by id ignores the filter, so this searches."""
 
     def unseen(ids: set[str]) -> set[str]:
         body = {"query": {"ids": {"values": list(ids)}}, "size": _MOST_HITS, "_source": False}
@@ -277,7 +288,7 @@ def _hidden_by_alias(server: Server, ids: set[str]) -> set[str]:
 
 
 def _routings(server: Server, ids: Sequence[str]) -> dict[str, list[str]]:
-    """A routed document is on a shard where its id alone would not find it."""
+    """The custom routing values of each id, without which a get would ask the wrong shard."""
     routed = [{"ids": {"values": list(ids)}}, {"exists": {"field": "_routing"}}]
     body = {
         "query": {"bool": {"filter": routed}},

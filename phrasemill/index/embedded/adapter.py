@@ -35,7 +35,7 @@ _SELECT = "SELECT number, id, revision, stamp, detail, source FROM documents NAT
 
 
 class EmbeddedIndex:
-    """Storing a document gives it the next revision. Writing its tags does not."""
+    """An index in a SQLite file. Storing a document raises its revision; tagging it does not."""
 
     needs_commits = False
 
@@ -51,7 +51,7 @@ class EmbeddedIndex:
             return _recorded(db)
 
     def require_safe(self, fields: Fields) -> None:
-        """Tags have tables of their own here, so they can harm nothing."""
+        """Does nothing: tags have tables of their own here, so they can harm nothing."""
 
     def has_field(self, path: str) -> bool:
         with (
@@ -162,7 +162,7 @@ class EmbeddedIndex:
         return results
 
     def publish(self) -> None:
-        """Every transaction is visible as soon as it ends."""
+        """Does nothing: every transaction is visible as soon as it ends."""
 
     def unpublished(self) -> None:
         return None
@@ -185,7 +185,7 @@ class EmbeddedIndex:
         return EmbeddedSearcher(self._database, fields)
 
     def close(self) -> None:
-        """No connection outlives its transaction."""
+        """Does nothing: no connection outlives its transaction."""
 
     def _require_identity(self, db: sqlite3.Connection, identity: str) -> None:
         if identity != _property(db, "identity"):

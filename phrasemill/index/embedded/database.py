@@ -39,7 +39,10 @@ _SCHEMA = (
 
 
 class Database:
-    """Uses no write-ahead log, so the index is one file that can be copied or read anywhere."""
+    """Opens a connection for each transaction.
+
+    Uses no write-ahead log, so the index is one file that can be copied or read anywhere.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -30,6 +30,8 @@ _LISTED = "(SELECT value FROM json_each(?))"
 
 
 class CollectionCounts:
+    """Facet counts over the whole collection, read from the stored totals."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
@@ -46,6 +48,8 @@ class CollectionCounts:
 
 
 class HitCounts:
+    """Facet counts over a query's hits, computed from their term lists."""
+
     def __init__(self, db: sqlite3.Connection, lists: Sequence[str | None]) -> None:
         """`lists` hold the hits' term lists, joined by commas."""
         import numpy as np
@@ -126,7 +130,10 @@ class EmbeddedSearcher(Searcher):
 
 
 def match_expression(query: Query) -> str:
-    """In FTS5 a quoted string is a phrase and never an operator. Terms hold no quotes."""
+    """The query as an FTS5 expression.
+
+    Each term is quoted, which makes it a phrase and never an operator. Terms hold no quotes.
+    """
     return " ".join(f'"{term}"' for term in query.terms)
 
 
@@ -190,7 +197,7 @@ def _size(db: sqlite3.Connection) -> int:
 
 
 def _key_rows(db: sqlite3.Connection, keys: Sequence[str]) -> list[tuple[int, str, int]]:
-    """Of those that some document has: the term, the key, and how many have it."""
+    """The term number, key and document count of each key that some document has."""
     return db.execute(
         "SELECT term, value, documents FROM terms"
         f" WHERE field = {KEYS} AND value IN ({', '.join('?' * len(keys))})",

@@ -55,7 +55,7 @@ def set_terms(
     column: Literal["keys", "metadata"],
     values: Iterable[tuple[int, str]],
 ) -> None:
-    """Each value comes with the number of its field."""
+    """Replaces a document's keys or metadata terms. Each value is (field number, text)."""
     row = db.execute(f"SELECT {column} FROM term_lists WHERE number = ?", [number]).fetchone()
     old = json.loads(row[0]) if row and row[0] else []
     known = {pair: find_term(db, *pair) for pair in values}
@@ -93,7 +93,7 @@ def find_field(db: sqlite3.Connection, name: str) -> int | None:
 
 
 def field_number(db: sqlite3.Connection, name: str) -> int:
-    """SQLite numbers rows from 1, so none gets `KEYS`."""
+    """Finds or adds a field. SQLite numbers rows from 1, so none gets `KEYS`."""
     return find_field(db, name) or int(
         db.execute("INSERT INTO fields (name) VALUES (?)", [name]).lastrowid or 0
     )
@@ -105,7 +105,7 @@ def find_term(db: sqlite3.Connection, field: int | None, value: str) -> int | No
 
 
 def _add_term(db: sqlite3.Connection, field: int, value: str) -> int:
-    """Already counted for its first document."""
+    """Adds a term with a document count of 1, and returns its number."""
     added = db.execute(
         "INSERT INTO terms VALUES"
         " (1 + ifnull((SELECT max(term) FROM terms WHERE term BETWEEN ? AND ?), ?), ?, ?, 1)",
@@ -136,7 +136,7 @@ def set_tags(db: sqlite3.Connection, number: int, tags: Tags | None) -> None:
 
 
 def _short_values(source: JsonObject) -> Iterator[tuple[str, str]]:
-    """Each with its dotted path."""
+    """Each scalar value that is short enough to filter by, with its dotted path."""
     waiting = [(as_text(name), value) for name, value in source.items()]
     while waiting:
         path, value = waiting.pop()

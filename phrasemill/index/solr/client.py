@@ -30,6 +30,8 @@ class BadRequestError(EngineError):
 
 
 class Server:
+    """A connection to one Solr node."""
+
     def __init__(self, endpoint: Endpoint, system: JsonObject) -> None:
         self.url, self.index_name = endpoint.url, endpoint.index_name
         self.is_cloud: bool = system["mode"] == "solrcloud"
@@ -40,7 +42,10 @@ class Server:
     def request(
         self, name: str, handler: str, parameters: Parameters | None = None, body: object = None
     ) -> Any:
-        """Only for requests that are safe to repeat. `name` is a core, a collection or `admin`."""
+        """Sends a request, with retries. Only for requests that are safe to repeat.
+
+        `name` is a core, a collection or `admin`.
+        """
         return with_retries(lambda: self.send(name, handler, parameters, body), self.patience)
 
     def send(

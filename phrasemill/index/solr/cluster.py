@@ -27,7 +27,7 @@ PLAIN_SEARCH = {
 
 @dataclass(frozen=True)
 class Shard:
-    """Asked through its leader alone, so that searches and probes all see the same."""
+    """One shard, queried only through its leader so that searches and probes agree."""
 
     server: Server
     name: str
@@ -52,13 +52,13 @@ class Shard:
         return int(self.select({"fq": filters, "rows": 0})["response"]["numFound"])
 
     def latest(self, ids: list[str], names: str = "*") -> list[JsonObject]:
-        """The documents as they are now, committed or not."""
+        """Real-time get: the documents as they are now, committed or not."""
         reply = self.request("get", {"id": ids, "fl": names}) if ids else {}
         found = reply["response"]["docs"] if "response" in reply else [reply.get("doc")]
         return [document for document in found if document]
 
     def field_names(self) -> list[str]:
-        """Of the committed documents, deleted ones included."""
+        """The field names of the committed documents, deleted ones included."""
         return list(self.request("admin/luke", {"numTerms": 0}).get("fields") or {})
 
     def hides_documents(self) -> bool:
@@ -73,7 +73,7 @@ class Shard:
 
 @dataclass(frozen=True)
 class Collection:
-    """What it has asked the server is kept, so take a new one for each step."""
+    """A collection or standalone core. It caches replies, so make a new one for each step."""
 
     server: Server
     name: str
@@ -93,7 +93,7 @@ class Collection:
         return self._schema(partial(self.server.request, self.name))
 
     def schema_in(self, shard: Shard) -> Schema:
-        """As it is now. The cores of a collection hear of a change at different times."""
+        """One shard's current schema. A collection's cores get a change at different times."""
         return self._schema(shard.request)
 
     def _schema(self, request: Callable[[str, Parameters], Any]) -> Schema:
@@ -122,7 +122,10 @@ class Collection:
 
     @property
     def record_name(self) -> str:
-        """Collections may share a configuration, and with it their parameter sets."""
+        """The name of the parameter set that holds our settings.
+
+        It includes the collection's name, since collections may share their parameter sets.
+        """
         return f"phrasemill.{self.name}"
 
     @property
@@ -138,7 +141,7 @@ class Collection:
 
 
 def collections(server: Server, name: str | None) -> list[Collection]:
-    """Those of a name, which may be an alias, or all of the cluster's."""
+    """The collections behind a name, which may be an alias. With None, all of the cluster's."""
     if not server.is_cloud:
         assert name is not None
         return [Collection(server, name, [Shard(server, "", name)])]

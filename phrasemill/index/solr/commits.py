@@ -1,4 +1,7 @@
-"""When searches show a write. A commit is global, and would publish others' half-done work too."""
+"""Tells when writes become visible to searches, and commits only if asked to.
+
+A commit is global, and would publish others' half-done work too.
+"""
 
 import time
 

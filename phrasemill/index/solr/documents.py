@@ -1,4 +1,4 @@
-"""Between Solr's flat documents and ours.
+"""Converts between Solr's flat documents and ours.
 
 No field can be kept out of a `copyField *`, so the words of our detail and stamp would match the
 owner's searches. Under such a schema the two are written as blanks: each octal digit of their
@@ -22,14 +22,17 @@ _CHARACTER_OF = {blanks: chr(byte) for byte, blanks in _BLANKS_OF.items()}
 
 @dataclass(frozen=True, slots=True)
 class Version:
+    """A document's shard and `_version_`, for a conditional write."""
+
     partition: str
     number: int
 
 
 def flattened(source: JsonObject) -> JsonObject:
-    """With dotted names, since Solr would take an object for a child or for an update.
+    """Flattens objects to dotted names, since Solr takes one for a child or an atomic update.
 
-    Only the schema decides whether one value comes back in a list, so here it never is in one.
+    A single value is never left in a list, since only the schema decides whether it comes back in
+    one.
     """
     flat: dict[str, list[object]] = defaultdict(list)
 

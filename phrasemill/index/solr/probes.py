@@ -16,7 +16,10 @@ _LARGEST_FAMILY = 100_000
 
 
 def require_safe(collection: Collection, fields: Fields, pure_copies: Names[str]) -> None:
-    """Before a run: the whole of what is cheap to ask, and the oldest and newest documents."""
+    """Refuses a collection that atomic updates would damage. Called before a run.
+
+    Makes every cheap check, and samples each shard's oldest and newest documents.
+    """
     schema = collection.schema
     solr_safety.require_readable(collection.name, schema, fields)
     for shard in collection.shards:
@@ -42,7 +45,10 @@ def require_safe(collection: Collection, fields: Fields, pure_copies: Names[str]
 def checked_documents(
     collection: Collection, shard: Shard, ids: set[str], pure_copies: Names[str]
 ) -> dict[str, JsonObject]:
-    """Before each write: the documents as searches show them, if those are safe to update."""
+    """Checks before each write that the documents are safe to update, or refuses.
+
+    Returns them by id, as searches show them.
+    """
     names = shard.field_names()
     schema = collection.schema_in(shard)  # after the names, so that it knows each of them
     findable = [

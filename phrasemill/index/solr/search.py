@@ -82,7 +82,7 @@ class SolrSearcher(Searcher):
         return self._schema.is_searchable(self._fields.keyphrases)
 
     def _matching(self, query: Query) -> Parameters | None:
-        """None if nothing can match."""
+        """The query as Solr parameters, or None if nothing can match."""
         keys, schema = self._fields.keyphrases, self._schema
         searched = list(filter(schema.is_searchable, self._fields.read))
         filters = [(self.exact_field(name) or "", value) for name, value in query.filters]

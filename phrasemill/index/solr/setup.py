@@ -68,7 +68,10 @@ def _has_foreign(collection: Collection, name: str, fields: Fields) -> bool:
 
 
 def _require_nothing_hidden(collection: Collection, *, commit: bool) -> None:
-    """A schema change reloads every core of the configuration, and a reload commits."""
+    """Refuses a schema change that would publish uncommitted writes.
+
+    The change reloads every core of the configuration, and a reload commits.
+    """
     if commits.auto_commit_seconds(collection):
         return
     commits.publish(collection, commit=commit)
@@ -96,7 +99,9 @@ def _add_fields(collection: Collection, declarations: list[JsonObject]) -> None:
 
 
 def _outlast_other_reloads(first_reload_seconds: float) -> None:
-    """Solr answers once one core has reloaded. Another that is still at it would miss our record
-    and our commit. Nothing tells it from one that took the schema without a reload.
+    """Sleeps until the other cores should have reloaded after a schema change.
+
+    Solr answers once one core has reloaded. Another that is still reloading would miss our record
+    and our commit, and cannot be told from one that took the schema without a reload.
     """
     time.sleep(first_reload_seconds + _SPARE_SECONDS)

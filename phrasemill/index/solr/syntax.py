@@ -1,4 +1,4 @@
-"""Solr queries in which names and values stay text."""
+"""Builds Solr queries, escaping names and values so that they are never read as syntax."""
 
 import re
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ _SEPARATOR = "\x1f|\x1f"  # an id may hold commas
 
 
 def quoted(text: str) -> str:
-    """For a value inside {!...}."""
+    """Quotes a value for use in local parameters, `{!...}`."""
     return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
 
@@ -29,11 +29,11 @@ def one_of(name: str, values: Iterable[str]) -> str:
 
 
 def combined(**clauses: list[str]) -> str:
-    """Takes `must`, `filter`, `should` and `must_not`."""
+    """A boolean query from `must`, `filter`, `should` and `must_not` clauses."""
     parts = (f"{role}={quoted(query)}" for role, queries in clauses.items() for query in queries)
     return f"{{!bool cache=false {' '.join(parts)}}}"
 
 
 def no_children(schema: Schema) -> list[str]:
-    """A labelled child is a part of its parent, and is not tagged or counted."""
+    """Filters out labelled children: they are parts of a parent, and not tagged or counted."""
     return ["-_nest_path_:*"] * ("_nest_path_" in schema.fields)

@@ -39,8 +39,8 @@ _TO_TEXT = LatexNodes2Text()
 def read(file: InputFile, names: Names) -> Iterator[AnyEntry]:
     line, has_blocks = 1, False
     strings: dict[str, str] = {}
-    for stretch in cut_after(file.text().read, _BEFORE_A_BLOCK):
-        for block in parse_string(stretch, parse_stack=[]).blocks:
+    for segment in cut_after(file.text().read, _BEFORE_A_BLOCK):
+        for block in parse_string(segment, parse_stack=[]).blocks:
             has_blocks = has_blocks or not isinstance(block, model.ImplicitComment)
             place = f"line {line + (block.start_line or 0)}"
             # EndNote repeats fields, and a repeated key is a matter for the index.
@@ -53,17 +53,17 @@ def read(file: InputFile, names: Names) -> Iterator[AnyEntry]:
                 if isinstance(block, model.String):
                     strings[block.key.lower()] = _expanded(block.value, strings)
                 elif isinstance(block, model.Entry):
-                    yield _work(block, strings, place)
+                    yield _record(block, strings, place)
             except DocumentError as error:
                 yield BadEntry(place, str(error))
-        line += stretch.count("\n")
+        line += segment.count("\n")
     if file.opening and not has_blocks:
         raise DocumentError("it has no BibTeX entries")
 
 
-def _work(entry: model.Entry, strings: dict[str, str], place: str) -> BibliographicRecord:
+def _record(entry: model.Entry, strings: dict[str, str], place: str) -> BibliographicRecord:
     def values(*keys: str) -> list[str]:
-        """Those of the first key that has any."""
+        """The values of the first key that has any."""
         for key in keys:
             given = [field.value for field in entry.fields if field.key.lower() == key]
             if any(expanded := [_expanded(value, strings) for value in given]):
@@ -87,7 +87,7 @@ def _work(entry: model.Entry, strings: dict[str, str], place: str) -> Bibliograp
 
 
 def _expanded(value: str, strings: dict[str, str]) -> str:
-    """Joins the parts of `"Journal of " # abbreviation`."""
+    """Expands `@string` macros and concatenations, as in `"Journal of " # abbreviation`."""
     parts, start, depth, is_quoted = [], 0, 0, False
     for sign in _SIGN.finditer(value):
         depth += {"{": 1, "}": -1}.get(sign[0], 0)

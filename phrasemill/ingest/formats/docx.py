@@ -1,6 +1,4 @@
-"""A Word document. Page headers, footers and tables of contents are left out,
-as is hidden text.
-"""
+"""Word documents, without page headers, footers, tables of contents and hidden text."""
 
 import io
 import zipfile
@@ -57,7 +55,7 @@ def read(file: InputFile, names: Names) -> Iterator[BibliographicRecord]:
 
 
 def _check_sizes(archive: zipfile.ZipFile) -> None:
-    """zipfile unpacks no more than a member's stated size."""
+    """Refuses a zip bomb by its members' stated sizes, which zipfile never exceeds."""
     members = archive.infolist()
     pictures = sum(member.file_size for member in members if "/media/" in member.filename)
     unpacked = sum(member.file_size for member in members)
@@ -67,7 +65,7 @@ def _check_sizes(archive: zipfile.ZipFile) -> None:
 
 
 def _hiding_styles(document: Document) -> set[str]:
-    """The ids of those that hide their text, by themselves or through a style they are based on."""
+    """The ids of the styles that hide their text, directly or through a base style."""
     hiding = set()
     for style in document.styles:
         base, seen = style.element, set()
@@ -80,7 +78,7 @@ def _hiding_styles(document: Document) -> set[str]:
 
 
 def _vanishes(run_or_style: Element) -> bool | None:
-    """None if it leaves that to its style."""
+    """Whether a run or style is marked as hidden. None if it inherits that from a style."""
     mark = run_or_style.find("{*}rPr/{*}vanish")
     return None if mark is None else mark.get(qn("w:val"), "true") not in ("0", "false", "off")
 
@@ -93,7 +91,10 @@ def _is_hidden(run: Element, paragraph: Element, hiding: set[str]) -> bool:
 
 
 def _text(paragraph: Element, hiding: set[str]) -> str:
-    """With tracked changes accepted. A text box has paragraphs of its own, and a second copy."""
+    """A paragraph's visible text, with tracked changes accepted.
+
+    Skips text boxes inside it, which have paragraphs of their own, and their fallback copies.
+    """
     if next(paragraph.iterancestors("{*}Fallback"), None) is not None:
         return ""
     return tidy(

@@ -26,7 +26,10 @@ def read(file: InputFile, names: Names) -> Iterator[BibliographicRecord]:
     for record in records_in(file, _is_outermost_record):
         has_records = True
         is_whole_file = record.getparent() is None
-        yield replace(work_of(record), place=None if is_whole_file else f"line {record.sourceline}")
+        yield replace(
+            bibliographic_record(record),
+            place=None if is_whole_file else f"line {record.sourceline}",
+        )
     if not has_records:
         raise DocumentError("it has no Dublin Core records")
 
@@ -36,7 +39,10 @@ def is_record(element: Element) -> bool:
 
 
 def _is_outermost_record(element: Element) -> bool:
-    """In RDF, a term may hold the description of something else, such as the journal."""
+    """Whether the element is a record that is not inside a term.
+
+    In RDF, a term may hold the description of something else, such as the journal.
+    """
     return is_record(element) and not any(map(_is_term, [element, *element.iterancestors()]))
 
 
@@ -44,7 +50,7 @@ def _is_term(element: Element) -> bool:
     return str(element.tag).startswith(_NAMESPACES)
 
 
-def work_of(record: Element) -> BibliographicRecord:
+def bibliographic_record(record: Element) -> BibliographicRecord:
     terms = defaultdict(list)
     for term in filter(_is_term, record):
         if value := text_of(term) or term.get(f"{_RDF}resource"):

@@ -19,11 +19,12 @@ def read(file: InputFile, names: Names) -> Iterator[BibliographicRecord]:
     for article in articles:
         is_whole_file = article.getparent() is None
         yield replace(
-            work_of(article), place=None if is_whole_file else f"line {article.sourceline}"
+            bibliographic_record(article),
+            place=None if is_whole_file else f"line {article.sourceline}",
         )
 
 
-def work_of(article: Element) -> BibliographicRecord:
+def bibliographic_record(article: Element) -> BibliographicRecord:
     def found(path: str) -> list[Element]:
         return list(article.iterfind("/".join(s and "{*}" + s for s in path.split("/"))))
 
@@ -64,9 +65,10 @@ def _name(person: Element) -> str:
 
 
 def _reference(reference: Element) -> str:
-    """The cited title says what the article is about; its authors and journal do not.
+    """A reference as its title and year, or its whole text if it has no title.
 
-    The year is kept because the extractor knows a list of references by its years.
+    The cited title says what the article is about; its authors and journal do not. The year is kept
+    because the extractor knows a list of references by its years.
     """
     titles = (reference.find(f".//{{*}}{t}") for t in ("article-title", "chapter-title", "source"))
     if title := first(map(text_of, titles)):

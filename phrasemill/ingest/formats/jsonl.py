@@ -50,7 +50,7 @@ def chunks(file: InputFile, names: Names) -> Iterator[Chunk]:
 
 
 def _tagged(line: str, has_ours: bool, tagging: Tagging) -> str:
-    """The user's members keep their very characters."""
+    """The line with our members added or replaced. The user's members are copied verbatim."""
     start, end = line.index("{") + 1, line.rindex("}")
     members = line[start:end]
     if has_ours:
@@ -59,7 +59,7 @@ def _tagged(line: str, has_ours: bool, tagging: Tagging) -> str:
 
 
 def _members(text: str) -> Iterator[tuple[str, str]]:
-    """Each member's name, and all that stands between the commas around it."""
+    """Each member's name, and its raw text between the commas."""
     start = 0
     while start < len(text):
         name, end = DECODER.raw_decode(text, start)

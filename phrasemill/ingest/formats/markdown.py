@@ -38,7 +38,7 @@ def read(file: InputFile, names: Names) -> Iterator[BibliographicRecord]:
 
 
 def _split_front_matter(text: str) -> tuple[dict[str, list[str]], str]:
-    """What is not a YAML mapping is text between two rules, and stays."""
+    """Splits off YAML front matter. Anything but a mapping stays, as text between two rules."""
     if not (match := _FRONT_MATTER.match(text)):
         return {}, text
     try:

@@ -29,17 +29,19 @@ def read(file: InputFile, names: Names) -> Iterator[AnyEntry]:
         place = f"record {identifier}" if identifier else place  # a response is often one line
         is_deleted = element.find("{*}header").get("status") == "deleted"
         try:
-            work = BibliographicRecord() if is_deleted else _work(element.find("{*}metadata"), file)
+            record = (
+                BibliographicRecord() if is_deleted else _record(element.find("{*}metadata"), file)
+            )
         except DocumentError as error:
             yield BadEntry(place, str(error))
             continue
-        if work:
+        if record:
             header = Header(
                 datestamp=datestamp_in(text_of(element.find("{*}header/{*}datestamp"))),
-                is_deleted=is_deleted or work.header.is_deleted,
+                is_deleted=is_deleted or record.header.is_deleted,
                 has_unique_id=bool(identifier),
             )
-            yield replace(work, id=identifier or work.id, place=place, header=header)
+            yield replace(record, id=identifier or record.id, place=place, header=header)
 
 
 def _is_record_or_error(element: Element) -> bool:
@@ -48,16 +50,16 @@ def _is_record_or_error(element: Element) -> bool:
     return name == "record" and element.find("{*}header") is not None
 
 
-def _work(metadata: Element | None, file: InputFile) -> BibliographicRecord | None:
+def _record(metadata: Element | None, file: InputFile) -> BibliographicRecord | None:
     if metadata is None or not len(metadata):
         raise DocumentError("the record has no metadata")
     for element in metadata.iter():
         if local_name(element) == "article":
-            return jats.work_of(element)
+            return jats.bibliographic_record(element)
         if element.find("{*}datafield") is not None:
-            return fields.work_of(xml.record_of(element), "", file)
+            return fields.bibliographic_record(xml.record_of(element), "", file)
         if dublin_core.is_record(element):
-            return dublin_core.work_of(element)
+            return dublin_core.bibliographic_record(element)
     raise DocumentError(
         f"its metadata is <{local_name(metadata[0])}>; harvest oai_dc, MARCXML or JATS instead"
     )

@@ -33,7 +33,7 @@ class Pdf:
     properties: dict[str, str]
     pages: list[Page]
     largest_text: str
-    """What stands in the largest type on the first page, if that is larger than the rest."""
+    """The text in the largest type on the first page, if that is larger than the rest."""
 
 
 def read_pdf(content: bytes) -> Pdf:

@@ -1,4 +1,4 @@
-"""Sifts a PDF's or Word document's properties, which programs fill with whatever is at hand."""
+"""Takes the title and authors from PDF or Word properties, which programs often fill with junk."""
 
 import re
 
@@ -17,7 +17,10 @@ _NO_AUTHOR = re.compile(
 
 
 def best_title(stated: str, shown: str, text: str) -> str:
-    """`shown` looks like the title on the page. `stated` may be left over from a template."""
+    """Chooses between the title in the properties (`stated`) and that on the page (`shown`).
+
+    `stated` may be left over from a template, so it comes first only if it fits the text.
+    """
     stated = "" if _NO_TITLE.fullmatch(stated.strip()) else stated
     words, text = re.findall(r"\w{4,}", stated.lower()), text.lower()
     fits = 2 * sum(word in text for word in words) > len(words)

@@ -43,7 +43,7 @@ _IN_A_SERIAL = ("JOUR", "EJOUR", "JFULL", "MGZN", "NEWS", "CONF", "CPAPER", "INP
 
 class _Tags(dict[str, list[str]]):
     def lines(self, *tags: str) -> list[str]:
-        """Those of the first tag that has any."""
+        """The lines of the first tag that has any."""
         return next((self[tag] for tag in tags if any(self.get(tag, []))), [])
 
     def text(self, *tags: str) -> str:
@@ -52,29 +52,29 @@ class _Tags(dict[str, list[str]]):
 
 def read(file: InputFile, names: Names) -> Iterator[AnyEntry]:
     line, has_records = 1, False
-    for stretch in cut_after(file.text().read, _BEFORE_A_RECORD):
+    for segment in cut_after(file.text().read, _BEFORE_A_RECORD):
         outside = 0
-        if start := _START.match(stretch):
+        if start := _START.match(segment):
             has_records = True
-            end = (_RIS_END if start[1] else _WEB_OF_SCIENCE_END).search(stretch)
-            outside = end.end() if end else len(stretch)
+            end = (_RIS_END if start[1] else _WEB_OF_SCIENCE_END).search(segment)
+            outside = end.end() if end else len(segment)
             try:
                 if not end:
                     raise DocumentError(f"{CUT_SHORT}: it has no ER line")
-                text = stretch[: end.start()].lstrip("\ufeff")
-                yield _work(text, f"line {line}", is_ris=bool(start[1]))
+                text = segment[: end.start()].lstrip("\ufeff")
+                yield _record(text, f"line {line}", is_ris=bool(start[1]))
             except DocumentError as error:
                 yield BadEntry(f"line {line}", str(error))
-        if field := _FIELD.search(stretch, outside):
+        if field := _FIELD.search(segment, outside):
             has_records = True
-            at = line + stretch.count("\n", 0, field.start())
+            at = line + segment.count("\n", 0, field.start())
             yield BadEntry(f"line {at}", "the record does not begin with TY or PT")
-        line += stretch.count("\n")
+        line += segment.count("\n")
     if file.opening and not has_records:
         raise DocumentError("it has no RIS or Web of Science records")
 
 
-def _work(text: str, place: str, *, is_ris: bool) -> BibliographicRecord:
+def _record(text: str, place: str, *, is_ris: bool) -> BibliographicRecord:
     require_decoded(text)
     if is_ris:
         # Web pages and word processors squeeze the spaces, and change the dash.
@@ -119,6 +119,6 @@ def _from_web_of_science(tags: _Tags, place: str) -> BibliographicRecord:
 
 
 def _citation_digest(tags: _Tags) -> str:
-    """Stays the same when an abstract or keywords are added."""
+    """An id made from the citation, which stays the same when an abstract or keywords are added."""
     parts = ("TI T1", "AU A1", "PY Y1 DA", "JF T2 JO JA", "VL", "SP", "UR")
     return digest_of([tags.text(*choices.split()) for choices in parts])

@@ -65,7 +65,7 @@ class Row:
     """Whether it is a further part of a row that is too long."""
 
     def with_cells(self, changes: dict[int, str]) -> str:
-        """The row's text with those cells set. The others keep their very characters."""
+        """The row's text with those cells set. The others are copied verbatim."""
         content = self.text.rstrip("\r\n")
         written, at = [], 0
         for cell in self.cells or []:
@@ -90,7 +90,7 @@ class Row:
 
 
 def rows(lines: Iterator[str], delimiter: str, first_line: int = 1) -> Iterator[Row]:
-    """A stray quotation mark spoils its own line, and not those that it would swallow."""
+    """Parses lines into rows. A stray quotation mark spoils only its own line."""
     number = first_line
     again: list[str] = []
     while line := (again.pop() if again else next(lines, "")):
@@ -116,7 +116,7 @@ def rows(lines: Iterator[str], delimiter: str, first_line: int = 1) -> Iterator[
 
 
 def _are_whole_rows(lines: list[str], cells: list[str]) -> bool:
-    """In unquoted text, two stray marks can pass for one cell that spans the rows between."""
+    """Whether a multi-line row is several unquoted rows between two stray quotation marks."""
     return bool(lines[1:]) and "\t" in "".join(cells) and len({n.count("\t") for n in lines}) == 1
 
 
@@ -134,7 +134,7 @@ def _noted(lines: Iterator[str], taken: list[str]) -> Iterator[str]:
 
 
 def _skipped(taken: list[str], lines: Iterator[str], number: int, delimiter: str) -> Iterator[Row]:
-    """A row that is too long, in parts. It ends with the first line end outside quotation marks."""
+    """Yields an overlong row in parts, up to the first line end outside quotation marks."""
     first = taken[0]
     if (
         len(taken) > 1
@@ -170,7 +170,10 @@ def _spaces_at(text: str, at: int) -> int:
 
 
 class Columns:
-    """Names are compared, and stored, without regard to letter case or the spaces around them."""
+    """Maps a table's columns to fields.
+
+    Names are compared, and stored, without regard to letter case or the spaces around them.
+    """
 
     def __init__(self, header: Sequence[str], names: Names) -> None:
         fields = names.fields
@@ -251,7 +254,7 @@ def chunks(file: InputFile, names: Names) -> Iterator[Chunk]:
 
 
 def _lines(text: TextIO) -> Iterator[str]:
-    """One that is too long comes in parts."""
+    """The file's lines. One that is too long comes in parts."""
     return iter(partial(text.readline, MAX_RECORD_CHARACTERS + 1), "")
 
 
@@ -265,7 +268,7 @@ def _opening(lines: Iterator[str]) -> list[str]:
 
 
 def _header(opening: Sequence[str], names: Names) -> tuple[Row, Columns]:
-    """The row with the most known names, and then with the most rows as wide below it."""
+    """Finds the header: the row with the most known names, then the most rows as wide below it."""
     candidates = []
     for delimiter in _DELIMITERS:
         found = list(rows(iter(opening), delimiter))

@@ -42,7 +42,7 @@ def root_of(file: InputFile) -> str:
 
 
 def records_in(file: InputFile, is_record: Callable[[Element], bool]) -> Iterator[Element]:
-    """Each element that is a record once it is complete. It is forgotten afterwards."""
+    """Streams each complete record element, and frees it once the caller has moved on."""
     size = 0
 
     def blocks() -> Iterator[bytes]:

@@ -19,7 +19,7 @@ from pymarc.marc8_mapping import CODESETS
 
 from phrasemill.core.errors import DocumentError
 from phrasemill.ingest.entries import CUT_SHORT, AnyEntry, BadEntry, Chunk, Names, Tagging, found_in
-from phrasemill.ingest.formats.marc.fields import work_of
+from phrasemill.ingest.formats.marc.fields import bibliographic_record
 from phrasemill.ingest.formats.marc.tags import retagged
 from phrasemill.ingest.input_file import InputFile, cut_after
 
@@ -47,33 +47,33 @@ def chunks(file: InputFile, names: Names) -> Iterator[Chunk]:
     if file.head.strip() and _FIELD_END not in file.head:
         raise DocumentError("it is not binary MARC, or is cut short in its first record")
     numbers = count(1)
-    for stretch in cut_after(file.binary.read, re.compile(_RECORD_END)):
-        start = _start(stretch)
-        if stretch[:start].strip(_FILLER):
-            yield Chunk(stretch[:start], BadEntry(f"record {next(numbers)}", CUT_SHORT))
+    for segment in cut_after(file.binary.read, re.compile(_RECORD_END)):
+        start = _start(segment)
+        if segment[:start].strip(_FILLER):
+            yield Chunk(segment[:start], BadEntry(f"record {next(numbers)}", CUT_SHORT))
         elif start:
-            yield Chunk(stretch[:start])
-        if raw := stretch[start:]:
+            yield Chunk(segment[:start])
+        if raw := segment[start:]:
             place = f"record {next(numbers)}"
             try:
                 written, is_utf8 = _fields(raw), _is_utf8(raw)
                 record = _decoded(raw, is_utf8)
                 tagged = partial(_tagged, raw[:_LEADER_BYTES], record.fields, written, is_utf8)
-                yield Chunk(raw, work_of(record, place, file), tagged)
+                yield Chunk(raw, bibliographic_record(record, place, file), tagged)
             except DocumentError as error:
                 yield Chunk(raw, BadEntry(place, str(error)))
 
 
-def _start(stretch: bytes) -> int:
-    """Where the last record begins. One that was cut short runs into the one after it."""
-    for leader in _LEADER.finditer(stretch):
-        if int(leader[1]) == len(stretch) - leader.start():
+def _start(segment: bytes) -> int:
+    """The offset of the last record in a segment. A truncated record may come before it."""
+    for leader in _LEADER.finditer(segment):
+        if int(leader[1]) == len(segment) - leader.start():
             return leader.start()
-    return len(stretch) - len(stretch.lstrip(_FILLER))
+    return len(segment) - len(segment.lstrip(_FILLER))
 
 
 def _fields(raw: bytes) -> list[tuple[bytes, bytes]]:
-    """Each field's tag and bytes. pymarc would follow a wrong directory without a word."""
+    """Each field's tag and bytes. Validates the directory, which pymarc would follow blindly."""
     if not raw.endswith(_RECORD_END):
         raise DocumentError(CUT_SHORT)
     damaged = DocumentError("the record is damaged: its directory does not match its fields")
@@ -92,7 +92,7 @@ def _fields(raw: bytes) -> list[tuple[bytes, bytes]]:
 
 
 def _is_utf8(raw: bytes) -> bool:
-    """Many systems export UTF-8 and leave the leader saying MARC-8."""
+    """Whether the record is in UTF-8. Many systems export that with a leader that says MARC-8."""
     if raw[9:10] == b"a":
         return True
     return not raw.isascii() and raw.decode(errors="ignore").encode() == raw
@@ -141,7 +141,11 @@ def _tagged(
 
 
 def encode(text: str) -> bytes:
-    """A character outside the Latin sets becomes a reference, as MARC's lossless way has it."""
+    """Encodes text as MARC-8.
+
+    A character outside the Latin sets becomes a numeric reference, as in MARC's lossless
+    conversion.
+    """
     letters: list[bytes] = []
     for character in text:
         parts = character if character in _BYTES else unicodedata.normalize("NFD", character)

@@ -1,4 +1,4 @@
-"""What is read from a MARC 21 record."""
+"""Converts a MARC 21 record to a `BibliographicRecord`."""
 
 import re
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ _CLOSING_MARKS = re.compile(r"(?:[ ,:;/=]{1,4}| --|(?<!\b\w)(?<!\betc)(?<!\b[JS]
 _NON_SORTING = dict.fromkeys([0x88, 0x89, 0x98, 0x9C])
 
 
-def work_of(record: Record, place: str, file: InputFile) -> BibliographicRecord | None:
+def bibliographic_record(record: Record, place: str, file: InputFile) -> BibliographicRecord | None:
     if record.leader[6] in _NOT_BIBLIOGRAPHIC:
         file.skipped["holdings and authority records"] += 1
         return None
@@ -79,7 +79,10 @@ def _trimmed(text: str) -> str:
 
 
 def _subjects(record: Record) -> Iterator[str]:
-    """Without our own, or a model would be trained and judged on its own output."""
+    """The record's subject headings and URIs.
+
+    Ours are left out, or a model would be trained and judged on its own output.
+    """
     ours = our_fields(record.fields)
     for number, field in enumerate(record.fields):
         if number in ours:

@@ -35,9 +35,10 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def our_fields(fields: Sequence[Field], sparing: Sequence[str] = ()) -> set[int]:
-    """Their positions. A heading that something else also vouches for is not ours.
+    """The positions of the headings and 883s that we added.
 
-    Headings with a tag in `sparing` are left out, and so are their 883s.
+    A heading that another process's 883 also links to is not ours. Headings with a tag in `sparing`
+    are left out, and so are their 883s.
     """
     spared = {link for field in fields if field.tag in sparing for link in field.get_subfields("8")}
     notes: set[int] = set()
@@ -63,7 +64,10 @@ def our_fields(fields: Sequence[Field], sparing: Sequence[str] = ()) -> set[int]
 def retagged(
     fields: Sequence[Field], written: Sequence[T], tagging: Tagging, write: Callable[[Field], T]
 ) -> list[T]:
-    """`written` has each of `fields` as the file has it. Ours of the same kind are replaced."""
+    """The record's serialised fields, with our earlier tags of the same kind replaced.
+
+    `written` has each of `fields` as the file has it.
+    """
     ours = our_fields(fields, sparing=_PHRASE_TAGS if tagging.heading_of else _CONCEPT_TAGS)
     kept = [number for number in range(len(fields)) if number not in ours]
     result = [(fields[number].tag, written[number]) for number in kept]

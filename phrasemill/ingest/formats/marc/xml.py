@@ -1,7 +1,7 @@
 """MARCXML.
 
 Each record is cut out of the text and parsed alone. So a damaged one costs no others, and what
-`enrich` does not change keeps its very characters.
+`enrich` does not change is copied verbatim.
 """
 
 import io
@@ -16,7 +16,7 @@ from pymarc import Field, Indicators, Leader, Record, Subfield
 
 from phrasemill.core.errors import DocumentError
 from phrasemill.ingest.entries import CUT_SHORT, AnyEntry, BadEntry, Chunk, Names, Tagging, found_in
-from phrasemill.ingest.formats.marc.fields import work_of
+from phrasemill.ingest.formats.marc.fields import bibliographic_record
 from phrasemill.ingest.formats.marc.tags import retagged
 from phrasemill.ingest.formats.xml_tree import SAFE, Element, cause_of
 from phrasemill.ingest.input_file import InputFile, cut_after
@@ -44,14 +44,14 @@ def chunks(file: InputFile, names: Names) -> Iterator[Chunk]:
     text = io.TextIOWrapper(file.binary, file.encoding, "surrogateescape", newline="")
     parser, numbers = etree.XMLParser(**SAFE), count(1)
     opening, closing, rest = None, "", ""
-    for stretch in _stretches(text):
-        starts = [start for start in _START.finditer(stretch) if start[1] is not None]
-        is_whole = bool(starts) and bool(_END.search(stretch, starts[-1].start()))
-        at = starts[-1].start() if is_whole else len(stretch)
+    for segment in _segments(text):
+        starts = [start for start in _START.finditer(segment) if start[1] is not None]
+        is_whole = bool(starts) and bool(_END.search(segment, starts[-1].start()))
+        at = starts[-1].start() if is_whole else len(segment)
         if opening is None:
-            opening = stretch[: starts[0].start() if starts else at].lstrip()
+            opening = segment[: starts[0].start() if starts else at].lstrip()
             closing = f"</{root[1]}>" if (root := _ROOT.search(opening)) else ""
-        before, raw = stretch[:at], stretch[at:]
+        before, raw = segment[:at], segment[at:]
         is_cut = len(starts) > is_whole or _ANY_FIELD.search(
             re.sub(_COMMENT, "", before, flags=re.S)
         )
@@ -64,7 +64,7 @@ def chunks(file: InputFile, names: Names) -> Iterator[Chunk]:
                 tree = etree.fromstring(alone, parser)
                 record = record_of(tree[-1] if closing else tree)
                 tagged = partial(_tagged, raw, starts[-1][1], record.fields)
-                yield Chunk(raw, work_of(record, place, file), tagged)
+                yield Chunk(raw, bibliographic_record(record, place, file), tagged)
             except etree.XMLSyntaxError as error:
                 yield Chunk(raw, BadEntry(place, f"the XML is damaged ({cause_of(error)})"))
             except DocumentError as error:
@@ -75,13 +75,13 @@ def chunks(file: InputFile, names: Names) -> Iterator[Chunk]:
         yield Chunk("", BadEntry("at its end", "the file is cut short"))
 
 
-def _stretches(text: io.TextIOWrapper) -> Iterator[str]:
-    """Each ends with a record, and not with one that is commented out."""
+def _segments(text: io.TextIOWrapper) -> Iterator[str]:
+    """Cuts the text after each record's end tag, unless that is inside a comment."""
     held: list[str] = []
     in_comment = False
-    for stretch in cut_after(text.read, _END):
-        held.append(stretch)
-        opened, closed = stretch.rfind("<!--"), stretch.rfind("-->")
+    for segment in cut_after(text.read, _END):
+        held.append(segment)
+        opened, closed = segment.rfind("<!--"), segment.rfind("-->")
         in_comment = in_comment if opened == closed else opened > closed
         if not in_comment:
             yield "".join(held)
