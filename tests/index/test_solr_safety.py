@@ -298,6 +298,34 @@ def test_a_write_waits_until_a_crashed_core_has_replayed_the_users_writes(new_so
         assert solr.call("get", id="a")["doc"]["title"] == [TIDES["title"]]
 
 
+def test_a_core_that_is_still_loading_is_not_taken_to_have_replayed(new_solr):
+    """A proxy plays the restart, since a real one leaves too short a moment to hit."""
+    (solr := new_solr().create()).load({"a": BEES})
+    stages, written_in = ["up", "loading", "replaying", "up again"], []
+
+    def restart_at_the_write(request, body, forward):
+        stage, is_metrics = stages[0], "/admin/metrics" in request.path
+        if "/update" in request.path:
+            written_in.append(stage)
+        if (stage == "up" and written_in) or (stage == "loading" and not is_metrics):
+            stages.pop(0)
+            return 503, {}, b"{}"
+        if stage == "replaying" and is_metrics:
+            stages.pop(0)
+            return 200, {}, b'solr_core_update_log_state{core="a"} 0.0'
+        return forward(dict(request.headers), body)
+
+    with closing(open_index(Location(solr.address))) as index:
+        index.prepare(SETTINGS)
+    with (
+        proxy(solr.address, restart_at_the_write) as url,
+        closing(open_index(Location(f"{url}/solr/{solr.name}"))) as index,
+    ):
+        (stored,) = read_all(index)
+        assert index.write_tags([(stored, tags_for(stored, ["bee"]))], SETTINGS) == [Write.DONE]
+    assert written_in == ["up", "up again"]
+
+
 def test_one_invalid_document_does_not_end_its_batch(cli, solr):
     solr.create()
     records = [BEES | {"id": str(n), "year": "unknown" if n == 2 else n} for n in range(6)]

@@ -63,8 +63,8 @@ def _write_shard(
         parameters["_route_"] = shard.name
 
     def update(body: list[JsonObject]) -> Any:
-        require_replayed(shard)
         refresh_if_stale(shard, key)
+        require_replayed(shard)  # last, since any request before it may wait out a restart
         return server.send(collection.name, "update", parameters, body)
 
     rejected = send_halving(fragments, lambda body: with_retries(partial(update, body)))
