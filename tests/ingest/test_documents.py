@@ -90,6 +90,14 @@ def test_what_a_reader_gets_to_see_stays(page):
     assert only("page.html", "<title>Bees</title>" + page.replace("BODY", BODY))["text"] == TEXT
 
 
+@pytest.mark.parametrize("heading", ["Informed consent", "2. Market share"])
+def test_a_section_is_not_taken_for_the_site_because_of_its_heading(heading):
+    name = "-".join(heading.lower().split()[-2:])
+    section = f"<section id={name}><h2>{heading}</h2><p>All signed.</p></section>"
+    page = f"<title>Bees</title><main>{BODY}{section}<p id=share>Tweet this</p></main>"
+    assert only("page.html", page)["text"] == f"{TEXT}\n\n{heading}\n\nAll signed."
+
+
 def test_a_page_nested_too_deeply_is_not_read_in_part():
     _, reporter = read_bytes("page.html", "<p>Start</p>" + "<div>" * 400 + "The rest")
     assert "limit of 256 levels" in reporter.problems[0]

@@ -38,6 +38,7 @@ _SITE_SUFFIX = re.compile(r"\s+(?:\||::|»|·)\s+.*")
 _IN_MASTHEAD = "descendant::a[@href] | ancestor::*[self::a or self::header or @id='header']"
 # Browsers read a page that declares Latin-1 as Windows-1252.
 _OTHER_CHARSET = re.compile(r"charset=[\"']?+(?!iso-8859-1\b|utf-8|us-ascii|windows-1252)", re.I)
+_LETTERS = re.compile(r"[a-z]+")
 _YEAR = re.compile(r"\b(?:1[6-9]|20)\d\d\b")
 
 MAX_HIDING_SELECTORS = 200
@@ -138,7 +139,8 @@ def _is_site(element: Element, page_size: int, *, is_marked: bool) -> bool:
         return True
     if element.tag not in ("div", "header", "ul", "ol", "table", "td", "p", "span", "a", "section"):
         return False
-    names = f"{element.get('class', '')} {element.get('id', '')}".lower()
+    own_id = "" if _is_named_after_heading(element) else element.get("id", "")
+    names = f"{element.get('class', '')} {own_id}".lower()
     is_header = not is_marked and (element.tag == "header" or "header" in names.split())
     if is_header and element.xpath("descendant::h1[descendant::a[@href] or parent::a]"):
         return 2 * _size(element) < page_size  # the site's name, as a link to its front page
@@ -151,6 +153,15 @@ def _is_site(element: Element, page_size: int, *, is_marked: bool) -> bool:
     # Nearly all links: a menu, unless years show it to be a list of references.
     is_all_links = sum(map(_size, links)) > 0.8 * _size(element)
     return is_all_links and 2 * len(_YEAR.findall(element.text_content())) < len(links)
+
+
+def _is_named_after_heading(element: Element) -> bool:
+    """Whether it is a section of prose whose id was made from its heading, as `market-share`."""
+    words = _LETTERS.findall(element.get("id", "").lower())
+    return bool(words and element.xpath("descendant::p")) and any(
+        _LETTERS.findall(text_of(heading).lower()) == words
+        for heading in element.xpath("h2 | h3 | h4 | h5 | h6")
+    )
 
 
 def _size(element: Element) -> int:
