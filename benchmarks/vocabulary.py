@@ -164,7 +164,7 @@ def sizes(shared: Path) -> None:
 
 if __name__ == "__main__":
     if len(sys.argv) != 3:
-        sys.exit(f"usage: python {sys.argv[0]} SHARED_FOLDER VIRTUAL_ENVIRONMENT_WITH_ANNIF")
+        sys.exit(f"usage: python {sys.argv[0]} DATA_FOLDER VIRTUAL_ENVIRONMENT_WITH_ANNIF")
     shared_folder, environment = (Path(argument).resolve() for argument in sys.argv[1:])
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)

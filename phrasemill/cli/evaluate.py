@@ -39,9 +39,9 @@ def evaluate(
     from phrasemill.cli import output
     from phrasemill.keyphrase import evaluation
     from phrasemill.keyphrase.extractor import Extractor
-    from phrasemill.pipeline.corpus import read_collection
+    from phrasemill.pipeline.corpus import read_corpus
 
-    records = read_collection(paths, location, reading, choice, reporter)
+    records = read_corpus(paths, location, reading, choice, reporter)
     corpus = labelled(records, gold_field, reporter, are_subjects=bool(options.vocabulary))
     extractor = Extractor.of(options)
     scores = evaluation.evaluate(extractor, corpus, sorted({5, 10, 15, options.top}), reporter)

@@ -56,14 +56,14 @@ def gaps(
     """List frequent keyphrases that the --vocabulary lacks."""
     from phrasemill.cli import output
     from phrasemill.keyphrase.registry import without_vocabulary
-    from phrasemill.pipeline.corpus import read_collection
+    from phrasemill.pipeline.corpus import read_corpus
     from phrasemill.pipeline.extractors import extract_records
     from phrasemill.thesaurus.gaps import GapCounter
     from phrasemill.thesaurus.vocabulary import Vocabulary
 
     if options.vocabulary is None:
         raise OptionError("Name the thesaurus with --vocabulary.")
-    records = read_collection(paths, location or Location(), reading, choice, reporter)
+    records = read_corpus(paths, location or Location(), reading, choice, reporter)
     counter = GapCounter(Vocabulary.open(options.vocabulary))
     for record, found in extract_records(records, without_vocabulary(options), jobs, reporter):
         counter.add(record.id, found)

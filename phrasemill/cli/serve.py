@@ -80,27 +80,27 @@ def serve(
     # A batch run can wait out a restart of the engine. A reader is better told at once.
     location = replace(location, patience=_READERS_PATIENCE_SECONDS)
     with ExitStack() as stack:
-        collection = PublicIndex(
+        public_index = PublicIndex(
             stack.enter_context(closing(open_index(location))), metadata_fields
         )
         try:
-            _check_fields(collection, reporter)
+            _check_fields(public_index, reporter)
         except MissingIndexError as error:
             if not options.vocabulary:
                 raise
             reporter.notice(f"{error} Suggesting concepts works without it.")
         listener = stack.enter_context(server.listen(host, port))
         extraction = stack.enter_context(closing(ExtractionProcess(options)))
-        app = server.application(collection, extraction, access, project_id)
+        app = server.application(public_index, extraction, access, project_id)
         reporter.notice(f"Serving on {server.url_of(listener)} until Ctrl-C.")
         with suppress(KeyboardInterrupt):
             server.run(app, listener)
 
 
-def _check_fields(collection: PublicIndex, reporter: TerminalReporter) -> None:
-    searcher = collection.searcher
-    are_chosen = collection.metadata_fields != BIBLIOGRAPHIC_FIELDS
-    for name in collection.metadata_fields:
+def _check_fields(public_index: PublicIndex, reporter: TerminalReporter) -> None:
+    searcher = public_index.searcher
+    are_chosen = public_index.metadata_fields != BIBLIOGRAPHIC_FIELDS
+    for name in public_index.metadata_fields:
         try:
             if searcher.exact_field(name) is None and are_chosen:
                 reporter.notice(f"The index has no values in a field {name!r} so far.")

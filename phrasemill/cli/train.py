@@ -51,9 +51,9 @@ def train(
     from phrasemill.cli.output import print_json
     from phrasemill.keyphrase import training
     from phrasemill.keyphrase.base import Corpus
-    from phrasemill.pipeline.corpus import read_collection
+    from phrasemill.pipeline.corpus import read_corpus
 
-    records = read_collection(paths, location, reading, choice, reporter)
+    records = read_corpus(paths, location, reading, choice, reporter)
     corpus = Corpus(
         documents=(record.document for record in records),
         labelled=labelled(records, gold_field, reporter, are_subjects=bool(options.vocabulary)),

@@ -69,6 +69,7 @@ removers = opt.gathered("workers", _workers, broker=opt.broker, jobs=opt.jobs)
 def pipeline_of(reporter: TerminalReporter, job: dict[str, Any]) -> Pipeline:
     from phrasemill.pipeline.runs import Pipeline
 
+    job.setdefault("workers", _workers())  # `init` has no options for them
     return Pipeline(reporter=reporter, **job)
 
 

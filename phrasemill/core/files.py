@@ -11,20 +11,23 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 
-def as_unicode(file: io.BufferedReader) -> TextIO:
-    """Opens a binary file as UTF-8 or UTF-16 text.
-
-    A code page is never guessed, since a wrongly decoded label would spread over a whole index.
-    """
+def encoding_of(sample: bytes, *code_pages: str) -> str:
+    """Detects UTF-8, UTF-16 or one of the `code_pages`."""
     import chardet
 
     detected = chardet.detect(
-        file.peek(),
-        include_encodings=("utf-8", "utf-8-sig", "utf-16"),
-        no_match_encoding="utf-8",
+        sample,
+        max_bytes=len(sample) + 1,
+        include_encodings=("utf-8", "utf-8-sig", "utf-16", *code_pages),
+        no_match_encoding=(*code_pages, "utf-8")[0],
         compat_names=False,
     )
-    return io.TextIOWrapper(file, detected["encoding"] or "utf-8")
+    return detected["encoding"] or "utf-8"
+
+
+def as_unicode(file: io.BufferedReader) -> TextIO:
+    """Opens a file as text. No code page is guessed: a wrong label would spread over an index."""
+    return io.TextIOWrapper(file, encoding_of(file.peek()))
 
 
 @contextmanager

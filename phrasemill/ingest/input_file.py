@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, AnyStr, BinaryIO, TextIO
 
 from phrasemill.core.errors import DocumentError
+from phrasemill.core.files import encoding_of
 from phrasemill.core.reporter import Problem
 from phrasemill.ingest.entries import MAX_RECORD_CHARACTERS, TOO_LONG
 
@@ -27,7 +28,6 @@ HEAD_BYTES = 4 * 2**20
 MAX_EXPANSION = 200
 # Small files that repeat themselves pack far better than any large real one.
 _BYTES_BEFORE_EXPANSION_COUNTS = 100_000_000
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _OPENING_BYTES = 2**14
 
 
@@ -93,14 +93,9 @@ class InputFile:
 
     @cached_property
     def encoding(self) -> str:
-        import chardet
-
         # Judged by one line, so that a stray byte further on spoils only its own record.
         line = next(filterfalse(bytes.isascii, self.head.splitlines(keepends=True)), b"")
-        detected = chardet.detect(
-            line, max_bytes=HEAD_BYTES, include_encodings=_ENCODINGS, compat_names=False
-        )
-        name = detected["encoding"] or "utf-8"
+        name = encoding_of(line, "cp1252")
         return self._legacy_encoding or name if name == "cp1252" else name
 
     @property

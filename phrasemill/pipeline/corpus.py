@@ -31,7 +31,7 @@ def index_records(location: Location, choice: FieldChoice, reporter: Reporter) -
                 reporter.problem(Problem(stored.where, str(error)))
 
 
-def read_collection(
+def read_corpus(
     paths: tuple[Path, ...],
     location: Location | None,
     reading: Callable[[Fields, Reporter], RecordReader],

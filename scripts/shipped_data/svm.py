@@ -19,7 +19,7 @@ GAMMA = 0.5
 L2_PENALTY = 7e-5
 ABSTRACT_WEIGHT = 0.3
 SHORT_TEXT_RULE_WEIGHT = 0.4
-# This share of the documents is shown with no memory, as a text on an unknown subject would be.
+# This share of the documents gets no keyphraseness counts, like a text on an unknown subject.
 FORGOTTEN_SHARE = 0.15
 
 _ABSTRACT = re.compile(
@@ -30,7 +30,7 @@ _ABSTRACT = re.compile(
 
 
 def train_svm(papers: Sequence[LabelledDocument], books: Sequence[LabelledDocument]) -> SvmModel:
-    """Each paper is learnt twice, whole and as its abstract. The books only feed the memory."""
+    """Each paper is learnt twice, whole and as its abstract. The books only feed the counts."""
     shortlister = Shortlister(None)
     whole = Examples.of(papers, shortlister, "en")
     abstracts = Examples.of([_abstract_of(paper) for paper in papers], shortlister, "en")
@@ -43,7 +43,11 @@ def train_svm(papers: Sequence[LabelledDocument], books: Sequence[LabelledDocume
     kernel = _kernel_for(features, examples.is_gold)
     points = kernel.points(features)
     blank = SvmModel(
-        kernel, np.zeros(LANDMARKS), np.zeros(len(kernel.names)), np.zeros(3), remembered.memory()
+        kernel,
+        np.zeros(LANDMARKS),
+        np.zeros(len(kernel.names)),
+        np.zeros(3),
+        remembered.keyphraseness(),
     )
     weight = np.where(np.arange(len(points)) < len(whole.document), 1, ABSTRACT_WEIGHT)
     model = refine(

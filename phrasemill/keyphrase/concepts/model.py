@@ -91,17 +91,17 @@ def _points(features: Mapping[str, Floats], names: Sequence[str]) -> Floats:
 @dataclass(frozen=True)
 class ConceptModel:
     thesaurus: Thesaurus
-    memory: TrainingRecordIndex
+    record_index: TrainingRecordIndex
     ranker: Ranker
     is_new: Flags
     """Marks concepts added since training. No record could use them, so disuse is no evidence."""
 
     def candidates(self, evidence: Evidence, formula: Formula) -> ConceptCandidates:
-        return candidates_of(evidence, formula, self.memory, self.thesaurus)
+        return candidates_of(evidence, formula, self.record_index, self.thesaurus)
 
     def scores(self, candidates: ConceptCandidates) -> Floats:
         features = candidates.features
-        trust = len(self.memory) / (len(self.memory) + _RECORDS_FOR_HALF_TRUST)
+        trust = len(self.record_index) / (len(self.record_index) + _RECORDS_FOR_HALF_TRUST)
         untrained = features["formula"]
         learnt = trust * self.ranker.probability(features) + (1 - trust) * untrained
         return np.where(self.is_new[candidates.concepts], np.maximum(learnt, untrained), learnt)
@@ -124,7 +124,7 @@ class ConceptModel:
             "hidden": self.ranker.hidden,
             "output": self.ranker.output,
         }
-        return {"features": self.ranker.names}, arrays | self.memory.arrays()
+        return {"features": self.ranker.names}, arrays | self.record_index.arrays()
 
     @classmethod
     def from_model_file(cls, model_file: ModelFile, vocabulary: Vocabulary) -> Self:

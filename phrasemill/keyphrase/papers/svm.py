@@ -165,7 +165,7 @@ class PaperModel:
     kernel: Kernel
     weights: Floats
     bias: float
-    collection: DocumentFrequencies
+    frequencies: DocumentFrequencies
 
     def points(self, values: Floats) -> Floats:
         """Scales feature values to 0..1 by the training set's range."""
@@ -176,25 +176,25 @@ class PaperModel:
 
     def contents(self) -> Contents:
         header, arrays = self.kernel.contents()
-        collection = self.collection
-        return {**header, "bias": self.bias, "documents": collection.documents}, {
+        frequencies = self.frequencies
+        return {**header, "bias": self.bias, "documents": frequencies.documents}, {
             **arrays,
             "weights": self.weights,
-            "phrases": collection.phrases,
-            "frequency": collection.frequency,
+            "phrases": frequencies.phrases,
+            "frequency": frequencies.frequency,
         }
 
     @classmethod
     def from_model_file(cls, model_file: ModelFile) -> "PaperModel":
         with model_file.checking():
             kernel, known = Kernel.from_model_file(model_file), len(model_file.arrays["phrases"])
-            collection = DocumentFrequencies(
+            frequencies = DocumentFrequencies(
                 model_file.array("phrases", known),
                 model_file.array("frequency", known),
                 int(model_file.header["documents"]),
             )
             weights = model_file.array("weights", len(kernel.landmarks))
-            return cls(kernel, weights, float(model_file.header["bias"]), collection)
+            return cls(kernel, weights, float(model_file.header["bias"]), frequencies)
 
 
 class PaperSvm:
@@ -209,7 +209,7 @@ class PaperSvm:
 
     def propose(self, vectors: Vectors) -> Iterable[Proposal]:
         """Ranks phrases by their best decision value. The classifier's positives score over 0.5."""
-        points = self._model.points(self._model.collection.values(vectors))
+        points = self._model.points(self._model.frequencies.values(vectors))
         decisions = self._model.decide(points)
         best: dict[str, int] = {}
         for row, stems in enumerate(vectors.stems):

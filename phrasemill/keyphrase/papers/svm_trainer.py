@@ -79,12 +79,14 @@ def fit(examples: Sequence[Example], gamma: float = GAMMA, cost: float = COST) -
             f"These documents have {len(is_gold):,} candidates, and the limit for an exact SVM is "
             f"{MAX_VECTORS:,}. Train on fewer; the paper used 100."
         )
-    collection = _collection_of([example.vectors for example in examples])
-    values = np.vstack([collection.values(example.vectors, is_member=True) for example in examples])
+    frequencies = _frequencies_of([example.vectors for example in examples])
+    values = np.vstack(
+        [frequencies.values(example.vectors, is_member=True) for example in examples]
+    )
     lowest, scale = values.min(axis=0), 1 / np.ptp(values, axis=0).clip(1e-9)
     svm = SVC(C=cost, gamma=gamma, cache_size=500).fit((values - lowest) * scale, is_gold)
     kernel = Kernel(FEATURES, lowest, scale, svm.support_vectors_, gamma)
-    return PaperModel(kernel, svm.dual_coef_[0], float(svm.intercept_[0]), collection)
+    return PaperModel(kernel, svm.dual_coef_[0], float(svm.intercept_[0]), frequencies)
 
 
 def tune(examples: Sequence[Example], reporter: Reporter) -> tuple[float, float]:
@@ -108,7 +110,7 @@ def score_positives(model: PaperModel, examples: Iterable[Example]) -> tuple[flo
     """4.3: precision, recall and F-measure, over unique phrases that occur in the full text."""
     found = right = wanted = 0
     for example in examples:
-        decisions = model.decide(model.points(model.collection.values(example.vectors)))
+        decisions = model.decide(model.points(model.frequencies.values(example.vectors)))
         positives = {example.vectors.stems[row] for row in np.flatnonzero(decisions > 0)}
         present = {stems for stems in example.gold if stems in example.vectors.in_full_text}
         found, right, wanted = (
@@ -123,7 +125,7 @@ def score_positives(model: PaperModel, examples: Iterable[Example]) -> tuple[flo
     )
 
 
-def _collection_of(documents: Sequence[Vectors]) -> DocumentFrequencies:
+def _frequencies_of(documents: Sequence[Vectors]) -> DocumentFrequencies:
     frequency = Counter(stems for vectors in documents for stems in vectors.in_full_text)
     # A phrase of one document alone is as good as unseen, and most phrases are such.
     shared = {stems: count for stems, count in frequency.items() if count > 1}

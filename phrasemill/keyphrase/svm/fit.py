@@ -17,7 +17,7 @@ from phrasemill.core.errors import ModelError
 from phrasemill.core.hashes import joined
 from phrasemill.keyphrase.features import Features, text_features
 from phrasemill.keyphrase.shortlist import Shortlister
-from phrasemill.keyphrase.svm.keyphraseness import KeyphrasenessCounts, memory_keys
+from phrasemill.keyphrase.svm.keyphraseness import KeyphrasenessCounts, keyphraseness_keys
 from phrasemill.keyphrase.svm.model import Kernel, SvmModel
 from phrasemill.text.cleaning import clean
 from phrasemill.text.lexicon import Kind, Lexicon
@@ -36,7 +36,7 @@ class Examples:
     """Labelled training rows, one for each shortlisted candidate."""
 
     features: Features
-    memory_keys: Hashes
+    keyphraseness_keys: Hashes
     is_gold: Flags
     document: Ints
     """A document's rows are adjacent, most promising first."""
@@ -62,7 +62,7 @@ class Examples:
             rows = zip(document.tolist(), shortlist.hash.tolist(), strict=True)
             features = {n: v.astype(np.float32) for n, v in text_features(shortlist).items()}
             is_gold = np.array([row in gold for row in rows])
-            parts.append(cls(features, memory_keys(shortlist), is_gold, document))
+            parts.append(cls(features, keyphraseness_keys(shortlist), is_gold, document))
         if not any(part.is_gold.any() for part in parts):
             raise ModelError("None of the known keyphrases occurs in its document's text.")
         return cls.joined(parts)
@@ -71,17 +71,19 @@ class Examples:
     def joined(cls, parts: Sequence["Examples"]) -> "Examples":
         return cls(
             {n: np.concatenate([part.features[n] for part in parts]) for n in parts[0].features},
-            np.concatenate([part.memory_keys for part in parts]),
+            np.concatenate([part.keyphraseness_keys for part in parts]),
             np.concatenate([part.is_gold for part in parts]),
             np.concatenate([part.document for part in parts]),
         )
 
     def __getitem__(self, rows: Flags) -> "Examples":
         features = {name: values[rows] for name, values in self.features.items()}
-        return Examples(features, self.memory_keys[rows], self.is_gold[rows], self.document[rows])
+        return Examples(
+            features, self.keyphraseness_keys[rows], self.is_gold[rows], self.document[rows]
+        )
 
-    def memory(self) -> KeyphrasenessCounts:
-        return KeyphrasenessCounts.of(self.memory_keys, self.is_gold)
+    def keyphraseness(self) -> KeyphrasenessCounts:
+        return KeyphrasenessCounts.of(self.keyphraseness_keys, self.is_gold)
 
     def recalled_from_others(
         self, source: "Examples", known: KeyphrasenessCounts | None = None
@@ -92,9 +94,9 @@ class Examples:
         """
         features: Features = {}
         for fold in range(_KEYPHRASENESS_FOLDS):
-            counts = source[source.document % _KEYPHRASENESS_FOLDS != fold].memory()
+            counts = source[source.document % _KEYPHRASENESS_FOLDS != fold].keyphraseness()
             rows = self.document % _KEYPHRASENESS_FOLDS == fold
-            recalled = (counts + known if known else counts).features(self.memory_keys[rows])
+            recalled = (counts + known if known else counts).features(self.keyphraseness_keys[rows])
             for name, values in recalled.items():
                 features.setdefault(name, np.zeros(len(rows), np.float32))[rows] = values
         return features

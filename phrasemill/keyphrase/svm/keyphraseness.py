@@ -12,7 +12,7 @@ _FIRST, _LAST, _ANY = (np.uint64(n * 0x2545F4914F6CDD1D % 2**64) for n in (1, 2,
 _USUAL_RATE = 0.025
 
 
-def memory_keys(shortlist: Shortlist) -> Hashes:
+def keyphraseness_keys(shortlist: Shortlist) -> Hashes:
     """[candidate, key]: the phrase, its first word, its last word, then each word; 0 for none."""
     tokens = shortlist.candidates.tokens
     words = tokens.lexicon.columns["hash"][tokens.word[shortlist.places]]

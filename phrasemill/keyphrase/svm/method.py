@@ -10,7 +10,7 @@ from phrasemill.core.model_file import ModelFile
 from phrasemill.keyphrase.base import Proposal, Reasons, Setup
 from phrasemill.keyphrase.features import Features, feature_groups
 from phrasemill.keyphrase.shortlist import Shortlist, Shortlister, propose
-from phrasemill.keyphrase.svm.keyphraseness import memory_keys
+from phrasemill.keyphrase.svm.keyphraseness import keyphraseness_keys
 from phrasemill.keyphrase.svm.model import SvmModel
 from phrasemill.text.languages.language import Language
 from phrasemill.text.zones import Layout
@@ -26,7 +26,7 @@ class DefaultSvm:
         if not len(shortlist):
             return [[] for _ in layouts]
         groups = feature_groups(shortlist)
-        groups["training data"] = self._model.memory.features(memory_keys(shortlist))
+        groups["training data"] = self._model.keyphraseness.features(keyphraseness_keys(shortlist))
         features = {name: values for group in groups.values() for name, values in group.items()}
         points = self._model.kernel.points(features)
         scores = self._model.probability(points, features["shortness"])

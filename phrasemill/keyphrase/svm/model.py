@@ -60,7 +60,7 @@ class SvmModel:
     feature_weights: Floats
     calibration: Floats
     """The slope, bias and short-text bias that turn a decision value into a probability."""
-    memory: KeyphrasenessCounts
+    keyphraseness: KeyphrasenessCounts
 
     def decide(self, points: Floats) -> Floats:
         linear = points @ self.feature_weights
@@ -77,8 +77,8 @@ class SvmModel:
             "landmark_weights": self.landmark_weights,
             "feature_weights": self.feature_weights,
             "calibration": self.calibration,
-            "memory_keys": self.memory.keys,
-            "memory_counts": self.memory.counts,
+            "memory_keys": self.keyphraseness.keys,
+            "memory_counts": self.keyphraseness.counts,
         }
 
     @classmethod

@@ -58,9 +58,9 @@ def train(job: TrainingJob) -> Trained:
 def _learn(model: SvmModel, examples: Examples) -> SvmModel:
     if not examples.is_gold.any():
         return model
-    features = examples.features | examples.recalled_from_others(examples, model.memory)
+    features = examples.features | examples.recalled_from_others(examples, model.keyphraseness)
     points = model.kernel.points(features)
     l2_penalty = _L2_PENALTY / len(set(examples.document.tolist()))
     model = refine(model, points, examples.is_gold, examples.document, l2_penalty=l2_penalty)
     model = calibrate(model, points, examples.is_gold, features["shortness"])
-    return replace(model, memory=model.memory + examples.memory())
+    return replace(model, keyphraseness=model.keyphraseness + examples.keyphraseness())
