@@ -35,6 +35,17 @@ class _CommaSeparated(click.types.StringParamType):
     envvar_list_splitter = ","
 
 
+def _as_file(context: click.Context, _: click.Parameter, path: Path | None) -> Path | None:
+    """Copies a pipe, such as `<(...)`, to a file, since other processes have to read it too."""
+    if path and (path.is_fifo() or (path.match("/dev/stdin") and path.exists())):
+        from tempfile import TemporaryDirectory
+
+        copy = Path(context.with_resource(TemporaryDirectory()), path.name)
+        copy.write_bytes(path.read_bytes())
+        return copy
+    return path
+
+
 def option(flag: str, *names: str, **settings: Any) -> Decorator:
     variable = "PHRASEMILL_" + flag.removeprefix("--").replace("-", "_").upper()
     if settings.get("multiple"):
@@ -100,7 +111,9 @@ extraction = gathered(
     language=option(
         "--language", metavar="CODE", show_default="detected", help="Such as en or fr."
     ),
-    rules=option("--rules", type=PATH, help="A file of phrases to block, merge or force."),
+    rules=option(
+        "--rules", type=PATH, callback=_as_file, help="A file of phrases to block, merge or force."
+    ),
     vocabulary=option(
         "--vocabulary", type=PATH, help="A thesaurus, in SKOS or TSV, whose concepts are the tags."
     ),

@@ -46,3 +46,8 @@ def numbers_in(value: object) -> Iterator[Number]:
             waiting.extend(item.values())
         elif isinstance(item, list):
             waiting.extend(item)
+
+
+def as_json(value: object) -> Any:
+    """Copies a Python value as JSON would carry it: NaN becomes null, and a date its text."""
+    return loads(simplejson.dumps(value, ignore_nan=True, default=str))

@@ -56,14 +56,23 @@ class Pool:
     def map(self, run: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
         """Calls `run`, which uses `self.run`, on enough tasks at once to keep the pool busy.
 
-        Yields results in order, and reads only a few tasks ahead.
+        Yields results in order, and reads only a few tasks ahead. If reading a task fails, the
+        results of the earlier ones come before the error.
         """
-        tasks, size = iter(tasks), len(self._processes)
-        first = list(islice(tasks, FEWEST_TASKS_TO_SHARE if size > 1 else 0))
+        errors: list[PhrasemillError] = []
+
+        def until_error() -> Iterator[T]:
+            try:
+                yield from tasks
+            except PhrasemillError as error:
+                errors.append(error)
+
+        waiting, size = until_error(), len(self._processes)
+        first = list(islice(waiting, FEWEST_TASKS_TO_SHARE if size > 1 else 0))
         threads = ThreadPoolExecutor(size if len(first) == FEWEST_TASKS_TO_SHARE else 1)
         running: deque[Future[R]] = deque()
         try:
-            for task in chain(first, tasks):
+            for task in chain(first, waiting):
                 running.append(threads.submit(run, task))
                 while running and (len(running) > 2 * size or running[0].done()):
                     yield running.popleft().result()
@@ -71,6 +80,8 @@ class Pool:
                 yield running.popleft().result()
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
+        if errors:
+            raise errors[0]
 
     def close(self) -> None:
         self._is_closed = True

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 from phrasemill.core.batches import with_results
 from phrasemill.core.document import Document, Extraction, Keyphrase
 from phrasemill.core.errors import DocumentError
-from phrasemill.core.exact_json import JsonObject
+from phrasemill.core.exact_json import JsonObject, as_json
 from phrasemill.core.fields import FieldChoice, Fields
 from phrasemill.core.options import ExtractionOptions
 from phrasemill.core.settings import Settings, text_digest_in
@@ -65,7 +65,7 @@ class Tagger:
 
     def fields_many(self, records: Iterable[JsonObject]) -> Iterator[JsonObject]:
         """Our fields for each record, in order. Reads one batch ahead, and beats a loop by far."""
-        for tagged in self.tag(map(self.untagged, records)):
+        for tagged in self.tag(self.untagged(as_json(record)) for record in records):
             yield tagged.tags.to_source(self._fields)
 
     def untagged(self, record: JsonObject, document_id: str = "") -> StoredDocument:

@@ -16,7 +16,6 @@ from phrasemill.core.fields import Fields
 from phrasemill.ingest.entries import Names, Tagging
 from phrasemill.ingest.formats.registry import format_of
 from phrasemill.ingest.input_file import open_file
-from phrasemill.keyphrase.extractor import Extractor
 from tests.ingest.reading import marc_record, marcxml, read, sources
 from tests.support.documents import BEES
 from tests.thesaurus.thesauri import of_labels
@@ -52,8 +51,8 @@ def with_tags(name, content, *keyphrases, values=None, source=None, has_vocabula
         tagging = Tagging(
             keyphrases, values or {}, "1.0", source, heading_of if has_vocabulary else None
         )
-        pieces = format_of(file).pieces(file, Names(Fields(), "id"))
-        parts = [p.tagged(tagging) if p.found and p.tagged else p.untagged for p in pieces]
+        chunks = format_of(file).chunks(file, Names(Fields(), "id"))
+        parts = [p.tagged(tagging) if p.found and p.tagged else p.untagged for p in chunks]
     return b"".join(part.encode() if isinstance(part, str) else part for part in parts)
 
 
@@ -107,10 +106,10 @@ def test_a_bad_record_is_reported_and_copied(cli, name, opening, good, bad):
     assert all(b"phrasemill" in side for side in output.split(bad)) and output.count(bad) == 1
 
 
-def test_a_record_that_cannot_be_tagged_is_copied(cli, monkeypatch):
-    monkeypatch.setattr(Extractor, "analyse", lambda *_, **__: 1 / 0)
-    output, result = enrich(cli, "in.mrc", FILES["in.mrc"], status=1)
-    assert output == FILES["in.mrc"] and "record 1: extraction failed" in result.stderr
+def test_a_record_that_cannot_be_tagged_is_copied(cli, faulty):
+    content = marc_record("raises", "Honey bees").as_marc()
+    output, result = enrich(cli, "in.mrc", content, status=1)
+    assert output == content and "record 1: extraction failed" in result.stderr
 
 
 @pytest.mark.parametrize("name", ["in.jsonl", "in.csv", "in.mrc", "in.xml"])
@@ -122,7 +121,7 @@ def test_damage_anywhere_loses_nothing(name, data):
     Path(name).write_bytes(content)
     with open_file(Path(name)) as file:
         try:
-            parts = [p.untagged for p in format_of(file).pieces(file, Names(Fields(), "id"))]
+            parts = [p.untagged for p in format_of(file).chunks(file, Names(Fields(), "id"))]
         except DocumentError:
             return  # the whole file is refused, and nothing is written
         if name != "in.mrc":

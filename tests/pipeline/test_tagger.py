@@ -1,6 +1,9 @@
 """Every way in gives the same fields, and names a document that crashes extraction."""
 
+import gzip
 import json
+import os
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -25,6 +28,33 @@ def test_a_tagger_takes_field_names_and_keeps_a_users_field_of_such_a_name():
     assert tagger.fields(record)["tags"] == Tagger("lda").fields(BEES)["auto_keyphrases"] != []
     with pytest.raises(PhrasemillError, match="'tags' is not ours"):
         tagger.fields(record | {"tags": ["mine"]})
+
+
+def test_python_values_count_as_they_would_in_json_and_a_dict_may_be_reused():
+    tagger, reused = Tagger(), {"added": date(2026, 1, 1), "text": float("nan")}
+    titles = ["Tidal power", "Wind farms", 1.5]
+    found = tagger.fields_many(reused.update(title=title) or reused for title in titles)
+    expected = [tagger.fields({"title": title}) for title in titles]
+    assert list(found) == expected
+    assert all(each["auto_keyphrases_stamp"].startswith("done") for each in expected)
+
+
+def test_rules_may_come_from_a_pipe(cli):
+    read_end, write_end = os.pipe()
+    os.write(write_end, b"[block]\nhoney bee\n")
+    os.close(write_end)
+    records = write_jsonl("in.jsonl", [BEES])
+    assert "honey bee" in cli("extract", records).stdout.lower()
+    (found,) = cli.json("extract", records, "--rules", f"/dev/fd/{read_end}")
+    os.close(read_end)
+    assert "honey bee" not in [keyphrase["key"] for keyphrase in found["keyphrases"]]
+
+
+def test_records_before_damage_are_printed_before_the_error(cli):
+    packed = gzip.compress(Path(write_jsonl("in.jsonl", many(600).values())).read_bytes())
+    Path("cut.jsonl.gz").write_bytes(packed[:-20])
+    result = cli("enrich", "cut.jsonl.gz", "--output", "-", "--jobs", 2, status=1)
+    assert len(result.stdout.splitlines()) >= 512 and "damaged gzip" in result.stderr
 
 
 def test_an_unreadable_record_fails_alone():
