@@ -432,7 +432,7 @@ def test_a_hub_that_never_answers(hub, monkeypatch):
 def test_a_dead_hub_gives_one_line_and_no_noise(tmp_path):
     program = """if True:
         import sys
-        from phrasemill.keyphrase.parsers import stanza_parser
+        from phrasemill.text.parsers import stanza_parser
         assert "stanza" not in sys.modules and "torch" not in sys.modules
         try:
             stanza_parser.load("", None)
