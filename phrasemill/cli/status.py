@@ -44,8 +44,8 @@ def status(
         if delay := index.unpublished():
             reporter.notice(delay)
     reporter.end()
-    bookmark = CheckpointStore(location, broker).load()
-    lag = round(max(0, time.time() - bookmark.time), 1) if bookmark else None
+    checkpoint = CheckpointStore(location, broker).load()
+    lag = round(max(0, time.time() - checkpoint.time), 1) if checkpoint else None
     if output_format != "table":
         listed = [{"id": name, "cause": cause} for name, cause in failures.items()]
         more = {"lag_seconds": lag, "failures": listed or None}

@@ -16,7 +16,6 @@ TOO_LONG = f"the record is longer than the limit of {MAX_RECORD_CHARACTERS:,} ch
 CUT_SHORT = "the record is cut short"
 UNDECODED = "it has bytes that do not fit the file's encoding; save the file as UTF-8"
 SUBJECT_FIELDS = ("subjects", "subject_uris")
-METADATA_FIELDS = ("authors", "year", "journal", *SUBJECT_FIELDS)
 
 _YEAR = re.compile(r"(?<!\d)(1\d{3}|20\d\d)(?:[01]\d[0-3]\d)?(?!\d)")
 _LIST_SEPARATOR = re.compile(r";|\|\|?|[\r\n]")

@@ -5,7 +5,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ from phrasemill.core.files import replacing
 from phrasemill.core.reporter import SilentReporter
 from phrasemill.ingest.formats.registry import FORMATS, Format, format_named_by, suffix_of
 from phrasemill.ingest.identity import fingerprints
-from phrasemill.ingest.input_file import STANDARD_INPUT, InputFile, is_gzip, open_file, size_on_disk
+from phrasemill.ingest.input_file import STANDARD_INPUT, is_gzip, open_file
 from phrasemill.ingest.reader import Record, RecordReader
 
 # A night's weeding takes out fewer than one record in this many.
@@ -82,11 +82,8 @@ def guard_output(
         return None
     _require_same_format(path, output, kind)
     _require_replaceable(path, output, overwrite)
-    if overwrite or not size_on_disk(output):
+    if overwrite or not output.exists() or not _has_tags_to_lose(output):
         return None
-    with open_file(output) as file:
-        if not _has_our_mark(file):
-            return None
     return Coverage(replace(reader, reporter=SilentReporter()).records([output]), reader.fields)
 
 
@@ -107,26 +104,18 @@ def _require_replaceable(path: Path, output: Path, overwrite: bool) -> None:
             raise OptionError(f"There is no folder {output.parent}.")
     elif not output.is_file():
         raise OptionError(f"{output} is not a file; `--output -` writes to standard output.")
-    elif overwrite:
-        return
-    elif path != STANDARD_INPUT and output.samefile(path):
+    elif not overwrite and path != STANDARD_INPUT and output.samefile(path):
         raise OptionError(f"{output} is the input. Name another --output, or pass --overwrite.")
-    elif not _is_empty_or_ours(output):
-        raise OptionError(
-            f"{output} exists and has no tags of ours. Name another --output, or pass --overwrite."
-        )
 
 
-def _is_empty_or_ours(path: Path) -> bool:
-    try:
-        with open_file(path) as file:
-            return not file.head or _has_our_mark(file)
-    except DocumentError:
-        return False
-
-
-def _has_our_mark(file: InputFile) -> bool:
-    return bool(_OUR_MARK.search(file.head.decode(file.encoding, "replace")))
+def _has_tags_to_lose(output: Path) -> bool:
+    """False for an empty file. Refuses one that is neither empty nor ours."""
+    with suppress(DocumentError), open_file(output) as file:
+        if not file.head or _OUR_MARK.search(file.head.decode(file.encoding, "replace")):
+            return bool(file.head)
+    raise OptionError(
+        f"{output} exists and has no tags of ours. Name another --output, or pass --overwrite."
+    )
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from phrasemill.core.reporter import Problem, Reporter
 
 if TYPE_CHECKING:  # each of the pool's processes imports this module
     from phrasemill.ingest.reader import Record
+    from phrasemill.keyphrase.extractor import Extractor
 
 Result = Extraction | DocumentError
 
@@ -34,11 +35,8 @@ class BatchExtractor(Protocol):
 class LocalExtractor:
     """Extracts in this process. An exception fails only the document that caused it."""
 
-    def __init__(self, options: ExtractionOptions, explain: bool = False) -> None:
-        from phrasemill.keyphrase.extractor import Extractor
-
-        self._extractor, self._explain = Extractor.of(options), explain
-        self.signature = self._extractor.signature
+    def __init__(self, extractor: "Extractor", explain: bool = False) -> None:
+        self._extractor, self._explain, self.signature = extractor, explain, extractor.signature
 
     def map(self, documents: Iterable[Document]) -> Iterator[Result]:
         return chain.from_iterable(map(self._extract, document_batches(documents)))
@@ -58,6 +56,12 @@ class LocalExtractor:
         return [result for document in documents for result in self._extract([document])]
 
 
+def _load(options: ExtractionOptions, explain: bool) -> LocalExtractor:
+    from phrasemill.keyphrase.extractor import Extractor
+
+    return LocalExtractor(Extractor.of(options), explain)
+
+
 class ExtractorPool:
     """Extracts in other processes, so that a document which crashes or hangs one can be named."""
 
@@ -70,7 +74,7 @@ class ExtractorPool:
         explain: bool = False,
     ) -> None:
         self._time_limit = time_limit
-        self._pool = Pool(partial(LocalExtractor, options, explain), jobs)
+        self._pool = Pool(partial(_load, options, explain), jobs)
 
     @cached_property
     def signature(self) -> dict[str, str]:

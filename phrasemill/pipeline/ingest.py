@@ -84,7 +84,7 @@ class Loader:
         self._reporter, self._tagger = reporter, tagger
         self._has_other_writers, self._replaces_others = has_other_writers, replaces_others
         self._seen: dict[str, _Seen] = {}
-        self._remarks: Counter[str] = Counter()
+        self._outdated = 0
         self._stored = Stored()
         self._boilerplate: Container[int] = ()
         self._recognised: Counter[str] = Counter()
@@ -100,8 +100,8 @@ class Loader:
             self._boilerplate = _SharedTexts(batch, self._fields)
             for distinct in self._one_for_each_id(batch):
                 self._settle(distinct)
-        for remark, count in self._remarks.items():
-            self._reporter.notice(f"{remark}: {count:,}.")
+        if self._outdated:
+            self._reporter.notice(f"{_OUTDATED}: {self._outdated:,}.")
         return self._stored
 
     def _arrivals(self, records: Iterable[Record]) -> Iterator[_Arrival]:
@@ -133,7 +133,7 @@ class Loader:
             is_gone = "" < new.datestamp <= old.datestamp and self._is_version_of(
                 deletion, record.source, new
             )
-            self._remarks.update([_OUTDATED] * is_gone)
+            self._outdated += is_gone
             return not is_gone
         if new.is_deleted or _differ(old.datestamp, new.datestamp) or self._replaces_others:
             return True
@@ -160,7 +160,7 @@ class Loader:
                 if not self._is_version_of(record, first.source, first.header):
                     later.append(arrival)
                     continue
-                self._remarks[_OUTDATED] += 1
+                self._outdated += 1
                 if not _is_older(record.header, first.header.datestamp):
                     now[record.document.id] = arrival
             yield list(now.values())
@@ -196,7 +196,7 @@ class Loader:
                 continue
             is_same = old.id not in different
             if is_same and self._is_outdated(record, old):
-                self._remarks[_OUTDATED] += 1
+                self._outdated += 1
                 continue
             cause = self._why_foreign(record, old) if is_same else "a different record"
             if cause and not self._replaces_others:
@@ -339,6 +339,8 @@ class Loader:
         if self._tagger is None:
             return {}
         due = [document for document in documents if document.state(self._settings) == "pending"]
+        if not due:  # and then no process need start
+            return {}
         return {old.id: new.tags for old, new in zip(due, self._tagger.tag(due), strict=True)}
 
     def _count(self, record: Record, fresh: Tags | None) -> None:

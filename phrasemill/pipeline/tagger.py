@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from phrasemill.core.batches import with_results
@@ -10,7 +9,6 @@ from phrasemill.core.document import Document, Extraction, Keyphrase
 from phrasemill.core.errors import DocumentError
 from phrasemill.core.exact_json import JsonObject, as_json
 from phrasemill.core.fields import FieldChoice, Fields
-from phrasemill.core.options import ExtractionOptions
 from phrasemill.core.settings import Settings, text_digest_in
 from phrasemill.core.version import __version__
 from phrasemill.index.protocol import StoredDocument
@@ -42,11 +40,12 @@ class Tagger:
         stamp_field: str | None = None,
         **options: Any,
     ) -> None:
+        from phrasemill.keyphrase.extractor import Extractor
+
         text = (text_field,) if isinstance(text_field, str) else tuple(text_field)
         choice = FieldChoice(title_field, text, keyphrases_field, detail_field, stamp_field)
         self._fields = choice.over(Fields())
-        options |= {n: Path(options[n]) for n in ("model", "rules", "vocabulary") if options.get(n)}
-        self._extractor: BatchExtractor = LocalExtractor(ExtractionOptions(method, **options))
+        self._extractor: BatchExtractor = LocalExtractor(Extractor(method, **options))
 
     @classmethod
     def using(cls, fields: Fields, extractor: BatchExtractor) -> Self:
