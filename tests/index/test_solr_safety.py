@@ -2,6 +2,7 @@
 
 import json
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -298,7 +299,8 @@ def test_a_write_waits_until_a_crashed_core_has_replayed_the_users_writes(new_so
         assert solr.call("get", id="a")["doc"]["title"] == [TIDES["title"]]
 
 
-def test_a_core_that_is_still_loading_is_not_taken_to_have_replayed(new_solr):
+@pytest.mark.parametrize("write", ["write_tags", "store", "delete"])
+def test_a_core_that_is_still_loading_is_not_taken_to_have_replayed(new_solr, write):
     """A proxy plays the restart, since a real one leaves too short a moment to hit."""
     (solr := new_solr().create()).load({"a": BEES})
     stages, written_in = ["up", "loading", "replaying", "up again"], []
@@ -322,7 +324,9 @@ def test_a_core_that_is_still_loading_is_not_taken_to_have_replayed(new_solr):
         closing(open_index(Location(f"{url}/solr/{solr.name}"))) as index,
     ):
         (stored,) = read_all(index)
-        assert index.write_tags([(stored, tags_for(stored, ["bee"]))], SETTINGS) == [Write.DONE]
+        tags = tags_for(stored, ["bee"])
+        item = (stored, tags) if write == "write_tags" else replace(stored, tags=tags)
+        assert getattr(index, write)([item], SETTINGS) == [Write.DONE]
     assert written_in == ["up", "up again"]
 
 

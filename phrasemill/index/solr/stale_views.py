@@ -36,7 +36,7 @@ _OPERATION_BITS, _DELETE, _DELETE_BY_QUERY = 0x0F, 2, 3
 
 
 def require_replayed(shard: Shard, *, must_know: bool = True) -> None:
-    """Raises `TransientError` during a replay. A reader need not be allowed to ask.
+    """Raises `TransientError` during a replay. Only with `must_know` must it be able to ask.
 
     Call it only after the core has answered a request. While a core is still loading, Solr reports
     its log as active, about a second before the replay begins.

@@ -142,7 +142,7 @@ def store(
         for d in documents
     }
     parameters = {"failOnVersionConflicts": "false"}
-    rejected = send_halving(whole, partial(server.request, collection.name, "update", parameters))
+    rejected = send_halving(whole, partial(_post, collection, parameters))
     # A skipped conflict is not reported, so look.
     now = _latest(collection, documents, fields)
 
@@ -170,7 +170,7 @@ def delete(
     for document in documents:  # one at a time, since a conflict would end a batch
         command = {"id": document.id, **_condition(document), **route(document)}
         with suppress(BadRequestError):
-            server.request(collection.name, "update", body={"delete": command})
+            _post(collection, {}, {"delete": command})
     left = _latest(collection, documents, settings.fields)
     return [Write.CHANGED if document.id in left else Write.DONE for document in documents]
 
@@ -182,6 +182,19 @@ def only_collection(server: Server) -> Collection:
             f"Cannot store in {server.index_name}: it is an alias of several collections."
         )
     return first
+
+
+def _post(collection: Collection, parameters: Mapping[str, str], body: object) -> Any:
+    """Sends an update for `ingest`, but not while a crashed core shows old versions."""
+    server = collection.server
+
+    def attempt() -> Any:
+        for shard in () if server.is_cloud else collection.shards:
+            shard.searcher_state()  # waits until the core has loaded
+            require_replayed(shard, must_know=False)
+        return server.send(collection.name, "update", parameters, body)
+
+    return with_retries(attempt, server.patience)
 
 
 def _checked_collection(server: Server, settings: Settings) -> Collection:
